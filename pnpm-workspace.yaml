@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - examples/*
+  - bench
+
+allowBuilds:
+  esbuild: false

@@ -1,0 +1,4 @@
+import { build, install } from "./workspace.mjs";
+
+install();
+if (process.argv.includes("--build")) build();

@@ -1,0 +1,19 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig, type ViteUserConfig } from "vitest/config";
+
+const packages = fileURLToPath(new URL("./packages", import.meta.url));
+
+/** Tests import packages by their public names and get the source, so they need no build. */
+export const resolve: ViteUserConfig["resolve"] = {
+  alias: [{ find: /^@understudy\/([^/]+)(\/.*)?$/, replacement: `${packages}/$1/src$2` }],
+};
+
+export default defineConfig({
+  resolve,
+  test: {
+    include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    exclude: ["**/*.real.test.ts", "**/node_modules/**"],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
