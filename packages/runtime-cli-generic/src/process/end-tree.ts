@@ -1,0 +1,88 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { listProcesses, type ProcessEntry } from "./process-table.ts";
+
+/** The variable that every descendant inherits, and by which one is found after it has left its parent and group. */
+export const TREE_VARIABLE = "UNDERSTUDY_PROCESS_TREE";
+
+export interface ProcessTree {
+  /** The first process, which leads its own group. */
+  readonly pid: number;
+  /** Unique to this tree, and part of `TREE_VARIABLE`. */
+  readonly marker: string;
+  readonly exited: Promise<unknown>;
+}
+
+const POLL_MS = 15;
+/** A process stuck in the kernel, or owned by another user, outlasts KILL; do not wait on it for ever. */
+const KILL_WAIT_MS = 1000;
+
+/** Sends TERM to every member, KILL to those left after `graceMs`, and resolves when none is alive. */
+export async function endTree(tree: ProcessTree, graceMs: number): Promise<void> {
+  const seen = new Map<number, string>();
+  const survivors = async (): Promise<ProcessEntry[]> => membersOf(tree, await listProcesses(tree.marker), seen);
+
+  // Listed before any signal, while a tool that cleared its environment still has its parent.
+  let members = await survivors();
+  signal(-tree.pid, "SIGTERM");
+  // A second TERM makes some CLIs skip their clean-up.
+  for (const { pid, group } of members) if (group !== tree.pid) signal(pid, "SIGTERM");
+
+  const killAt = performance.now() + graceMs;
+  await within(tree.exited, graceMs);
+  if (members.length > 0) members = await survivors();
+  while (members.length > 0 && performance.now() < killAt) {
+    await delay(POLL_MS);
+    members = await survivors();
+  }
+
+  const giveUpAt = performance.now() + KILL_WAIT_MS;
+  signal(-tree.pid, "SIGKILL");
+  while (members.length > 0 && performance.now() < giveUpAt) {
+    for (const { pid } of members) signal(pid, "SIGKILL");
+    await delay(POLL_MS / 3);
+    members = await survivors();
+  }
+  await within(tree.exited, KILL_WAIT_MS);
+}
+
+/** Windows has no TERM for a console program, and knows a tree only while its root lives. */
+export function endWindowsTree(pid: number): void {
+  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  spawnSync(taskkill, ["/pid", String(pid), "/t", "/f"], { stdio: "ignore", windowsHide: true, timeout: 5000 });
+}
+
+/** Those with the marker, in the root's group or seen before, and all of their descendants. Adds them to `seen`. */
+function membersOf(tree: ProcessTree, table: readonly ProcessEntry[], seen: Map<number, string>): ProcessEntry[] {
+  const children = new Map<number, ProcessEntry[]>();
+  for (const entry of table) {
+    if (!children.get(entry.parent)?.push(entry)) children.set(entry.parent, [entry]);
+  }
+  const members = new Set(
+    table.filter((entry) => entry.marked || entry.group === tree.pid || seen.get(entry.pid) === entry.started),
+  );
+  for (const member of members) {
+    seen.set(member.pid, member.started);
+    for (const child of children.get(member.pid) ?? []) members.add(child);
+  }
+  return [...members];
+}
+
+function signal(target: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(target, name);
+  } catch {
+    // It has already gone, or is not ours to end.
+  }
+}
+
+function within(event: Promise<unknown>, ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    void event.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}

@@ -1,0 +1,81 @@
+import { statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { withArguments } from "./command.ts";
+import { childEnvironment } from "./environment.ts";
+import type { Binary } from "./find-binary.ts";
+import { type ProcessOptions, startProcess } from "./start-process.ts";
+
+export interface ProbeCommand extends Omit<ProcessOptions, "cwd" | "limits"> {
+  readonly cwd?: string | undefined;
+  /** Default 5 s. */
+  readonly timeoutMs?: number | undefined;
+}
+
+export interface ProbeResult {
+  readonly code?: number | undefined;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+const PROBE_CHARACTERS = 16 * 2 ** 20;
+
+/** Runs a short command to its end. `undefined` when it cannot start, runs too long or floods. Throws only on abort. */
+export async function probe(options: ProbeCommand): Promise<ProbeResult | undefined> {
+  const { cwd = tmpdir(), timeoutMs = 5000, signal } = options;
+  const limits = { lineCharacters: PROBE_CHARACTERS, totalCharacters: PROBE_CHARACTERS };
+  let timer: NodeJS.Timeout | undefined;
+  let timedOut = false;
+  try {
+    const running = await startProcess({ ...options, cwd, limits });
+    timer = setTimeout(() => {
+      timedOut = true;
+      void running.stop();
+    }, timeoutMs);
+    const output = { stdout: "", stderr: "" };
+    for await (const { stream, lines } of running) for (const line of lines) output[stream] += `${line}\n`;
+    return timedOut ? undefined : { code: (await running.exited).code, ...output };
+  } catch {
+    signal?.throwIfAborted();
+    return undefined;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export interface VersionOptions {
+  readonly args?: readonly string[] | undefined;
+  readonly env?: ProcessOptions["env"] | undefined;
+}
+
+const versions = new Map<string, { readonly modified: number; readonly version: Promise<string | undefined> }>();
+
+/** The version that a binary reports, asked once until the file changes. Never throws. */
+export async function probeVersion(binary: Binary, options: VersionOptions = {}): Promise<string | undefined> {
+  const modified = modifiedAt(binary.path);
+  let known = versions.get(binary.path);
+  if (known?.modified !== modified) {
+    known = { modified, version: askVersion(binary, options) };
+    versions.set(binary.path, known);
+  }
+  return known.version;
+}
+
+export function isVersionAtLeast(version: string, minimum: string): boolean {
+  return version.localeCompare(minimum, "en", { numeric: true }) >= 0;
+}
+
+async function askVersion(binary: Binary, options: VersionOptions): Promise<string | undefined> {
+  const { args = ["--version"], env = childEnvironment({ cwd: tmpdir() }) } = options;
+  const result = await probe({ command: withArguments(binary, args), env });
+  if (result?.code !== 0) return undefined;
+  return /(?<![\d.])\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(result.stdout + result.stderr)?.[0];
+}
+
+// The change time, because npm gives every file of every release the same modification time.
+function modifiedAt(path: string): number {
+  try {
+    return statSync(path).ctimeMs;
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,72 @@
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { AgentError } from "@understudy/core";
+import { messageOf } from "@understudy/core/internal";
+import { onHostExit } from "./host-exit.ts";
+
+/** A temporary folder that only this user can enter. */
+export interface RunFolder {
+  /** With links resolved, as a sandbox needs it. */
+  readonly path: string;
+  /** Writes a private file, making its parents, and returns its path. */
+  write(name: string, data: string | Uint8Array): Promise<string>;
+  /** Makes a folder inside and returns its path. */
+  folder(name: string): Promise<string>;
+  /** Never throws, and never follows a link. */
+  remove(): Promise<void>;
+}
+
+const EVERYTHING = { recursive: true, force: true, maxRetries: 3 } as const;
+
+/** Fails `unavailable`, with no cooldown, when the disk is full or the temporary folder cannot be written. */
+export async function createRunFolder(): Promise<RunFolder> {
+  const path = await explained(() => realpathSync.native(mkdtempSync(join(tmpdir(), "understudy-"))));
+  const forget = onHostExit(() => removeStubborn(path));
+  const makeFolder = (folder: string): string => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  };
+  return {
+    path,
+    folder: (name) => explained(() => makeFolder(join(path, name))),
+    write: (name, data) =>
+      explained(async () => {
+        const file = join(path, name);
+        makeFolder(dirname(file));
+        await writeFile(file, data, { mode: 0o600 });
+        return file;
+      }),
+    remove: () =>
+      rm(path, EVERYTHING)
+        .catch(() => removeStubborn(path))
+        .finally(forget),
+  };
+}
+
+async function explained(action: () => string | Promise<string>): Promise<string> {
+  try {
+    return await action();
+  } catch (cause) {
+    const message = `Could not write the run's temporary files (${messageOf(cause)}). Free some space in ${tmpdir()}, or point TMPDIR at a writable folder.`;
+    throw new AgentError({ kind: "unavailable", scope: "request", message, cause });
+  }
+}
+
+/** Tools leave read-only folders behind (Go's module cache does), and those cannot be emptied as they are. */
+function removeStubborn(path: string): void {
+  try {
+    makeWritable(path);
+    rmSync(path, EVERYTHING);
+  } catch {
+    // The run's outcome matters more than a leftover that the system's own cleaner will take.
+  }
+}
+
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+  }
+}

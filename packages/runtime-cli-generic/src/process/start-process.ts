@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { AgentError } from "@understudy/core";
+import type { Command } from "./command.ts";
+import { endTree, endWindowsTree, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
+import { onHostExit } from "./host-exit.ts";
+import { OUTPUT_LIMITS, type OutputLimits } from "./line-splitter.ts";
+import { type OutputBatch, OutputReader } from "./output-reader.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+export interface ProcessOptions {
+  readonly command: Command;
+  readonly cwd: string;
+  /** The whole environment. */
+  readonly env: Readonly<Record<string, string>>;
+  /** Written to stdin, which is then closed: an open one makes a CLI wait for more. */
+  readonly input?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Removed if the host is killed while the process runs. */
+  readonly runFolder?: string | undefined;
+  readonly limits?: OutputLimits | undefined;
+}
+
+export interface ProcessExit {
+  readonly code?: number | undefined;
+  readonly signal?: string | undefined;
+}
+
+/** Leaving a loop over it stops it. */
+export interface RunningProcess extends AsyncIterable<OutputBatch> {
+  readonly pid: number;
+  /** The exit of the first process. Never rejects. */
+  readonly exited: Promise<ProcessExit>;
+  /**
+   * One call at a time. `undefined` once the whole tree is dead and its output is read or dropped.
+   * Throws `protocol` past an output limit, and the signal's reason on abort.
+   */
+  read(): Promise<OutputBatch | undefined>;
+  /** Drops unread output and ends the whole tree: TERM, then KILL after `graceMs`. Safe to call again. */
+  stop(graceMs?: number): Promise<void>;
+}
+
+/** Short, because the next runtime in a chain cannot start until this one is dead. */
+const GRACE_MS = 200;
+
+let loadingExeca: Promise<typeof import("execa")> | undefined;
+
+/** Starts a program with no shell. Rejects with an `AgentError` when it cannot start. */
+export async function startProcess(options: ProcessOptions): Promise<RunningProcess> {
+  const { command, cwd, input, signal } = options;
+  loadingExeca ??= import("execa");
+  const { execa } = await loadingExeca;
+  signal?.throwIfAborted();
+  if ([command.file, ...command.args, ...Object.entries(options.env).flat()].some((text) => text.includes("\0"))) {
+    const message = `An argument or variable for ${command.file} holds a NUL character, which no program can receive.`;
+    throw new AgentError({ kind: "invalid_request", message });
+  }
+
+  const marker = randomUUID();
+  const child = execa(command.file, command.args, {
+    cwd,
+    // An outer run's marker is kept, so that ending that run ends this one.
+    env: { ...options.env, [TREE_VARIABLE]: `${process.env[TREE_VARIABLE] ?? ""} ${marker}`.trim() },
+    extendEnv: false,
+    stdin: input === undefined ? "ignore" : "pipe",
+    buffer: false,
+    reject: false,
+    // execa's own clean-up installs signal handlers in the host, and ends only the first process.
+    cleanup: false,
+    detached: process.platform !== "win32",
+  });
+  if (child.pid === undefined) throw startFailure(command, cwd, await child);
+
+  const exited = new Promise<ProcessExit>((resolve) => {
+    child.once("exit", (code, name) => resolve({ code: code ?? undefined, signal: name ?? undefined }));
+  });
+  const reader = new OutputReader(child.stdout, child.stderr, options.limits ?? OUTPUT_LIMITS);
+  // A program may exit without reading its input; its exit says why.
+  child.stdin?.on("error", () => {}).end(input);
+  return supervise({ pid: child.pid, marker, exited }, reader, options);
+}
+
+function supervise(
+  tree: ProcessTree & Pick<RunningProcess, "exited">,
+  reader: OutputReader,
+  { signal, runFolder }: ProcessOptions,
+): RunningProcess {
+  const end = process.platform === "win32" ? guardOnWindows(tree) : guardOnPosix(tree, runFolder);
+  let ending: Promise<void> | undefined;
+  let stopped = false;
+  const endOnce = (graceMs: number): Promise<void> => {
+    ending ??= end(graceMs);
+    return ending;
+  };
+  const onAbort = (): void => void stop();
+
+  async function stop(graceMs = GRACE_MS): Promise<void> {
+    stopped = true;
+    signal?.removeEventListener("abort", onAbort);
+    // The pipes close last: a CLI that meets a broken pipe may die before it has cleaned up.
+    await endOnce(graceMs);
+    reader.close();
+  }
+
+  async function read(): Promise<OutputBatch | undefined> {
+    let batch: OutputBatch | undefined;
+    try {
+      batch = stopped ? undefined : await reader.read();
+    } catch (error) {
+      await stop();
+      throw error;
+    }
+    if (batch && !stopped) return batch;
+    // A program may close its pipes and work on.
+    if (!stopped) await tree.exited;
+    await stop();
+    signal?.throwIfAborted();
+    return undefined;
+  }
+
+  signal?.addEventListener("abort", onAbort);
+  void tree.exited.then(() => endOnce(GRACE_MS)).then(() => reader.writersGone());
+
+  return {
+    pid: tree.pid,
+    exited: tree.exited,
+    read,
+    stop,
+    async *[Symbol.asyncIterator](): AsyncGenerator<OutputBatch> {
+      try {
+        for (let batch = await read(); batch; batch = await read()) yield batch;
+      } finally {
+        await stop();
+      }
+    },
+  };
+}
+
+function guardOnPosix(tree: ProcessTree, runFolder: string | undefined): (graceMs: number) => Promise<void> {
+  const dismissWatchdog = startWatchdog(tree, runFolder);
+  return (graceMs) => endTree(tree, graceMs).then(dismissWatchdog);
+}
+
+function guardOnWindows(tree: ProcessTree): () => Promise<void> {
+  let alive = true;
+  void tree.exited.then(() => {
+    alive = false;
+  });
+  const forget = onHostExit(() => endWindowsTree(tree.pid));
+  return async () => {
+    forget();
+    if (alive) endWindowsTree(tree.pid);
+  };
+}
+
+function startFailure(command: Command, cwd: string, failure: { code?: string; cause?: unknown }): AgentError {
+  const { code = "no reason given", cause } = failure;
+  if (code === "E2BIG") {
+    const message = `The arguments and variables for ${command.file} are larger than the system allows. Shorten them.`;
+    return new AgentError({ kind: "invalid_request", message });
+  }
+  const missing = ["ENOENT", "EACCES", "ENOEXEC", "ENOTDIR"].includes(code);
+  const advice = missing ? "Check that it and its interpreter are installed" : "Check the machine's limits";
+  const message = `Could not start ${command.file} in ${cwd} (${code}). ${advice}.`;
+  return new AgentError({ kind: missing ? "unavailable" : "crashed", message, cause });
+}
