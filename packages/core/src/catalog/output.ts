@@ -1,0 +1,103 @@
+import type { ErrorKind } from "../contract/agent-error.ts";
+import type { Usage } from "../contract/usage.ts";
+
+/**
+ * Dotted keys into a record, such as `message.content.0.text`. `*` stands for every item or value, a key may start
+ * with `*` to match its ending, and `a|b` takes the first that is present.
+ * @experimental
+ */
+export type Path = string;
+
+/**
+ * The value wanted at each path: one of a list, or `"*"` for any and `null` for none.
+ * @experimental
+ */
+export type Match = Readonly<Record<Path, string | number | boolean | null | readonly (string | number)[]>>;
+
+/**
+ * Turns a CLI's output into events and an answer.
+ * @experimental
+ */
+export interface OutputMapping {
+  /** `json`: one document, which is a record or a list of them. `jsonl`: a record on each line. */
+  readonly format: "text" | "json" | "jsonl";
+  /** Every rule that matches a record applies, in order. */
+  readonly rules?: readonly OutputRule[];
+  /** A pattern for decoration to remove from plain text. */
+  readonly strip?: string;
+  /** Plain text is the answer when no record came, as from a build without the format. */
+  readonly textFallback?: boolean;
+  /** A pattern for the CLI's own error notice inside model text, which is withheld until the turn goes on. */
+  readonly errorNotice?: string;
+  /** Names of tools that change nothing. */
+  readonly readOnlyTools?: readonly string[];
+  /** A tool is reported only after it ran, so a turn that was cut short may have changed more than it told. */
+  readonly lateToolEvents?: boolean;
+  /** Nothing shows that a retry has worked until its reply is whole. */
+  readonly silentRecovery?: boolean;
+  /** Usage covers the whole session. */
+  readonly cumulativeUsage?: boolean;
+  /** A JSON or JSONL file, read at the end, for the rules `from: "file"`. One folder may be `*`. */
+  readonly file?: string;
+  /** A folder whose new JSON files are read during the run, for the rules `from: "watch"`. */
+  readonly watch?: string;
+}
+
+/** @experimental */
+export interface FailurePaths {
+  readonly message?: Path;
+  readonly status?: Path;
+  readonly headers?: Path;
+  readonly body?: Path;
+  readonly delayMs?: Path;
+  /** With `text`, for a record that stands for a failure without describing one. */
+  readonly kind?: ErrorKind;
+  readonly text?: string;
+}
+
+/** @experimental */
+export interface OutputRule {
+  /** Default: stdout. A line of stderr becomes a record of the named groups of `pattern`. */
+  readonly from?: "stderr" | "file" | "watch";
+  readonly pattern?: string;
+  readonly match?: Match;
+  /** Applies the rest to each item here that fits `where`. */
+  readonly each?: Path;
+  readonly where?: Match;
+  /** Withdraws the text since the last tool call. */
+  readonly discard?: boolean;
+  /** Records up to the last such one are a resumed session's replay, so a resumed run holds its records to the end. */
+  readonly turnStart?: boolean;
+  /** The model has begun to answer. */
+  readonly responding?: boolean;
+  readonly textDelta?: Path;
+  /** A whole message, which may repeat its deltas. The last one is the answer. */
+  readonly message?: Path;
+  /** Like `message`, but it adds to the answer. */
+  readonly text?: Path;
+  /** When this changes, the unfinished message before it is withdrawn. */
+  readonly messageId?: Path;
+  readonly reasoning?: Path;
+  /** With `nameKey`, the name is the key that ends so, in the object at `name`. */
+  readonly toolCall?: { readonly id: Path; readonly name: Path; readonly nameKey?: string; readonly input?: Path };
+  readonly toolResult?: { readonly id: Path; readonly output?: Path; readonly errorWhen?: Match };
+  /** Each count is the sum of its paths. */
+  readonly usage?: Readonly<Partial<Record<keyof Usage, readonly Path[]>>>;
+  /** `usage` is the total so far, not one request's. */
+  readonly total?: boolean;
+  readonly sessionId?: Path;
+  readonly model?: Path;
+  /** Outranks the text. */
+  readonly answer?: Path;
+  readonly output?: Path;
+  /** `text` may hold `{{path}}`. */
+  readonly warning?: { readonly code: string; readonly text: string };
+  /** A request failed, and the CLI will try again. */
+  readonly retry?: FailurePaths;
+  /** The turn failed, unless an answer follows. */
+  readonly error?: FailurePaths;
+  /** The turn failed, and the CLI must be stopped. */
+  readonly fatal?: FailurePaths;
+  /** `step`: the answer is whole, unless more follows. `turn`: the last record. Where a rule has one, one must come. */
+  readonly end?: "step" | "turn";
+}

@@ -1,0 +1,16 @@
+import type { RuntimeOptions } from "@understudy/core";
+import type { EntryOverride } from "@understudy/core/catalog";
+
+/** What every CLI factory takes. */
+export interface CliOptions extends RuntimeOptions {
+  /** A command name or a path. Default: the catalog's name, looked up on `PATH` and in the usual install folders. */
+  readonly binary?: string | undefined;
+  /** Added to the CLI's environment, which is otherwise an allowlist. `undefined` removes a variable. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Added after our own flags, unchecked: one that widens access does widen it. */
+  readonly extraArgs?: readonly string[] | undefined;
+  /** The folder with the CLI's login and sessions. Default: the CLI's own. */
+  readonly configDir?: string | undefined;
+  /** Changes to any field of the catalog entry. */
+  readonly entry?: EntryOverride | undefined;
+}
