@@ -12,7 +12,7 @@ export default defineConfig({
   resolve,
   test: {
     include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
-    exclude: ["**/*.real.test.ts", "**/node_modules/**"],
+    exclude: ["**/*.real.test.ts", "**/*.registry.test.ts", "**/node_modules/**"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
