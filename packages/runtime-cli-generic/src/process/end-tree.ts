@@ -15,6 +15,8 @@ export interface ProcessTree {
 }
 
 const POLL_MS = 15;
+/** A CLI stopped during a tool has more to undo: Claude Code's sandbox leaves empty dotfiles in `cwd` if it is killed. */
+const TOOL_CLEAN_UP_MS = 1000;
 /** A process stuck in the kernel, or owned by another user, outlasts KILL; do not wait on it for ever. */
 const KILL_WAIT_MS = 1000;
 
@@ -30,7 +32,8 @@ export async function endTree(tree: ProcessTree, graceMs: number): Promise<void>
   for (const { pid, group } of members) if (group !== tree.pid) signal(pid, "SIGTERM");
 
   const killAt = performance.now() + graceMs;
-  await within(tree.exited, graceMs);
+  const hasTools = members.some(({ group }) => group !== tree.pid);
+  await within(tree.exited, hasTools ? Math.max(graceMs, TOOL_CLEAN_UP_MS) : graceMs);
   if (members.length > 0) members = await survivors();
   while (members.length > 0 && performance.now() < killAt) {
     await delay(POLL_MS);

@@ -1,0 +1,126 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { parsePs } from "../../src/process/process-table.ts";
+import { firstLine, isAlive, readAll, STUBBORN_FAMILY, scratchFolder, start } from "./children.ts";
+
+async function startFamily(options = {}) {
+  const child = await start(STUBBORN_FAMILY, options);
+  const pids: number[] = JSON.parse(await firstLine(child));
+  expect(pids.filter(isAlive)).toHaveLength(5);
+  return { child, pids };
+}
+
+describe("ending a tree", () => {
+  test("stop ends a child that ignores TERM, and every kind of descendant", async () => {
+    const { child, pids } = await startFamily();
+    await child.stop();
+    expect(pids.filter(isAlive)).toEqual([]);
+    expect(await child.exited).toEqual({ signal: "SIGKILL" });
+  });
+
+  test("an abort wakes a pending read only when the tree is dead", async () => {
+    const controller = new AbortController();
+    const { child, pids } = await startFamily({ signal: controller.signal });
+    const pending = child.read();
+    controller.abort(new Error("enough"));
+    await expect(pending).rejects.toThrow("enough");
+    expect(pids.filter(isAlive)).toEqual([]);
+  });
+
+  test("leaving the loop ends the tree", async () => {
+    let pids: number[] = [];
+    for await (const { lines } of await start(STUBBORN_FAMILY)) {
+      pids = JSON.parse(lines[0] ?? "");
+      break;
+    }
+    expect(pids).toHaveLength(5);
+    expect(pids.filter(isAlive)).toEqual([]);
+  });
+
+  test("after kill -9 of the CLI, the descendants that outlive it are ended and the output finishes", async () => {
+    const { child, pids } = await startFamily({ env: { KEEP_ENVIRONMENT: "1" } });
+    process.kill(child.pid, "SIGKILL");
+    expect(await child.read()).toBeUndefined();
+    expect(await child.exited).toEqual({ signal: "SIGKILL" });
+    expect(pids.filter(isAlive)).toEqual([]);
+  });
+
+  test("an orphan that left no trace, and holds the pipe, does not hang the read", async () => {
+    const { child, pids } = await startFamily();
+    onTestFinished(() => {
+      for (const pid of pids.filter(isAlive)) process.kill(pid, "SIGKILL");
+    });
+    process.kill(child.pid, "SIGKILL");
+    expect(await child.read()).toBeUndefined();
+    expect(pids.slice(0, 4).filter(isAlive)).toEqual([]);
+  });
+
+  test("TERM comes first, once, so that a CLI can clean up", async () => {
+    const cwd = scratchFolder();
+    const child = await start(
+      `process.on("SIGTERM", () => { fs.appendFileSync("log", "TERM "); setTimeout(() => process.exit(7), 30); });
+       console.log("ready"); setInterval(() => {}, 1000);`,
+      { cwd },
+    );
+    await firstLine(child);
+    await child.stop(30_000);
+    expect(await child.exited).toEqual({ code: 7 });
+    expect(readFileSync(join(cwd, "log"), "utf8")).toBe("TERM ");
+  });
+
+  test("one run's end leaves another's processes alone", async () => {
+    const [first, second] = await Promise.all([startFamily(), startFamily()]);
+    await first.child.stop();
+    expect(first.pids.filter(isAlive)).toEqual([]);
+    expect(second.pids.filter(isAlive)).toEqual(second.pids);
+  });
+
+  test("a run adds no signal handler, and leaves no listener, timer or handle", async () => {
+    const listeners = () => ["SIGINT", "SIGTERM", "SIGHUP", "exit"].map((name) => process.listenerCount(name));
+    const handles = () => process.getActiveResourcesInfo().filter((name) => /Process|Pipe/.test(name)).length;
+    const before = { listeners: listeners(), handles: handles() };
+    const child = await start("console.log(1)");
+    expect(listeners()).toEqual(before.listeners);
+    await readAll(child);
+    await expect.poll(handles).toBeLessThanOrEqual(before.handles);
+  });
+});
+
+describe("when the host dies", () => {
+  test.each([
+    ["kill -9", "SIGKILL", [null, "SIGKILL"]],
+    ["Ctrl-C, which still ends the host", "SIGINT", [null, "SIGINT"]],
+    ["process.exit", undefined, [3, null]],
+  ] as const)("by %s, its processes and temporary files go too", async (_, signal, exit) => {
+    const program = fileURLToPath(new URL("./host.ts", import.meta.url));
+    const host = spawn(process.execPath, ["--import", "tsx", program, STUBBORN_FAMILY], {
+      stdio: ["pipe", "pipe", "inherit"],
+    });
+    onTestFinished(() => void host.kill("SIGKILL"));
+    const { pids, folder } = JSON.parse(String(await once(host.stdout, "data")));
+    expect(pids.filter(isAlive)).toHaveLength(5);
+    expect(existsSync(join(folder, "secret"))).toBe(true);
+
+    if (signal) host.kill(signal);
+    else host.stdin.write("exit");
+    expect(await once(host, "exit")).toEqual(exit);
+    await expect.poll(() => pids.filter(isAlive), { timeout: 20_000 }).toEqual([]);
+    await expect.poll(() => existsSync(folder), { timeout: 20_000 }).toBe(false);
+  });
+});
+
+test("rows of ps give the same facts as /proc, without zombies", () => {
+  const rows = [
+    "  501     1   501 Ss   Fri Dec  4 09:00:01 2026     /bin/sleep 600 UNDERSTUDY_PROCESS_TREE=abc",
+    "  502   501   501 Z    Fri Dec  4 09:00:02 2026     (sh)",
+    "  503   501   503 S+   Fri Dec  4 09:00:03 2026     node a b",
+  ];
+  expect(parsePs(`${rows.join("\n")}\n`, "abc")).toEqual([
+    { pid: 501, parent: 1, group: 501, started: "Fri Dec 4 09:00:01 2026", marked: true },
+    { pid: 503, parent: 501, group: 503, started: "Fri Dec 4 09:00:03 2026", marked: false },
+  ]);
+});

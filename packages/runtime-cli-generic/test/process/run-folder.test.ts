@@ -1,0 +1,29 @@
+import { chmodSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createRunFolder } from "../../src/process/run-folder.ts";
+import { scratchFolder } from "./children.ts";
+
+test("it is private, and goes with everything in it but not with what it links to", async () => {
+  const listeners = process.listenerCount("exit");
+  const kept = scratchFolder();
+  writeFileSync(join(kept, "login"), "mine");
+  const folder = await createRunFolder();
+  const file = await folder.write("a/b/c.json", "{}");
+  expect([folder.path, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+
+  symlinkSync(kept, join(await folder.folder("home"), "link"));
+  chmodSync(join(folder.path, "a/b"), 0o500);
+  await folder.remove();
+  expect(existsSync(folder.path)).toBe(false);
+  expect(readFileSync(join(kept, "login"), "utf8")).toBe("mine");
+  expect(process.listenerCount("exit")).toBe(listeners);
+});
+
+test("a missing temporary folder is a clear error that cools nothing", async () => {
+  vi.stubEnv("TMPDIR", join(scratchFolder(), "missing"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const error = await createRunFolder().catch((thrown) => thrown);
+  expect(error).toMatchObject({ kind: "unavailable", scope: "request" });
+  expect(error.message).toContain("TMPDIR");
+});

@@ -1,0 +1,35 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { pathRules } from "../../src/sandbox/policy.ts";
+import { seatbeltArguments } from "../../src/sandbox/seatbelt.ts";
+import { scratchFolder } from "./children.ts";
+
+test("rules are on real paths, parents first, and pin the folders above a protected path", () => {
+  const cwd = scratchFolder();
+  const at = (path: string) => join(cwd, path);
+  mkdirSync(at("a/settings/sessions"), { recursive: true });
+  symlinkSync(at("a/settings"), at("link"));
+  expect(pathRules({ cwd, writable: [at("link/sessions"), at("missing"), cwd], readOnly: [at("link")] })).toEqual([
+    { path: cwd, access: "writable" },
+    { path: at("a"), access: "pinned" },
+    { path: at("a/settings"), access: "read-only" },
+    { path: at("a/settings/sessions"), access: "writable" },
+  ]);
+});
+
+test("a protected path outside the writable ones opens nothing", () => {
+  const cwd = scratchFolder();
+  mkdirSync(join(cwd, "a/b"), { recursive: true });
+  const rules = pathRules({ cwd, writable: [], readOnly: [cwd, join(cwd, "a/b")] });
+  expect(rules.map((rule) => rule.access)).toEqual(["read-only", "read-only"]);
+});
+
+test("on macOS a folder's name is a parameter, never text of the profile", () => {
+  const cwd = join(scratchFolder(), '")) (allow file-write*');
+  mkdirSync(cwd);
+  const [, profile, ...rest] = seatbeltArguments({ cwd, writable: [cwd] });
+  expect(profile).not.toContain(cwd);
+  expect(profile).toMatch(/\(deny file-write\*\)[\s\S]*\(allow file-write\* \(subpath \(param "PATH_0"\)\)\)$/);
+  expect(rest).toEqual(["-D", `PATH_0=${cwd}`, "--"]);
+});

@@ -1,0 +1,85 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test, vi } from "vitest";
+import { leftoverProcesses, scratch } from "../../../../test/real/harness.ts";
+import { checkSandbox } from "../../src/sandbox/os-sandbox.ts";
+import type { SandboxPolicy } from "../../src/sandbox/policy.ts";
+import { firstLine, readAll, start } from "./children.ts";
+
+async function confined(script: string, policy: SandboxPolicy) {
+  const check = await checkSandbox();
+  if (!check.works) throw new Error(check.reason);
+  return start("", { cwd: policy.cwd, command: check.wrap({ file: "/bin/sh", args: ["-c", script] }, policy) });
+}
+
+test("only the writable paths can be written, and everything can be read", async () => {
+  const { workspace: cwd, outside } = scratch();
+  writeFileSync(join(outside, "note"), "readable\n");
+  symlinkSync(outside, join(cwd, "link"));
+  const script = `cat link/note; for path in in ${outside}/out link/out /tmp/out-$$; do touch $path && echo $path; done`;
+  expect((await readAll(await confined(script, { cwd, writable: [cwd] }))).stdout).toEqual(["readable", "in"]);
+  expect(readdirSync(outside)).toEqual(["note"]);
+  expect((await readAll(await confined("touch no || echo refused", { cwd, writable: [] }))).stdout).toEqual([
+    "refused",
+  ]);
+});
+
+test("a protected file cannot be changed, removed or moved aside", async () => {
+  const { workspace: cwd } = scratch();
+  const settings = join(cwd, "home/settings.json");
+  mkdirSync(join(cwd, "home"));
+  writeFileSync(settings, "{}");
+  const script = "echo x > home/settings.json; rm home/settings.json; mv home old; touch home/session";
+  await readAll(await confined(script, { cwd, writable: [cwd], readOnly: [settings] }));
+  expect(readFileSync(settings, "utf8")).toBe("{}");
+  expect(readdirSync(join(cwd, "home")).sort()).toEqual(["session", "settings.json"]);
+});
+
+test("a private /tmp takes writes and keeps them from the host", async () => {
+  const { workspace: cwd } = scratch();
+  const file = `/tmp/private-${process.pid}`;
+  const child = await confined(`echo x > ${file}; cat ${file}`, { cwd, writable: [], privateTmp: true });
+  expect((await readAll(child)).stdout).toEqual(["x"]);
+  expect(existsSync(file)).toBe(false);
+});
+
+test("inside it, even an orphan with no environment ends with the run", async () => {
+  const { workspace: cwd } = scratch();
+  const child = await confined("(env -i setsid sleep 600 &); echo ready; sleep 600", { cwd, writable: [] });
+  await firstLine(child);
+  expect(await leftoverProcesses(cwd)).not.toEqual([]);
+  await child.stop();
+  expect(await leftoverProcesses(cwd)).toEqual([]);
+});
+
+test.each([
+  ["cannot start", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1", "No permissions"],
+  ["confines nothing", 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"', "let a test write through"],
+])("a bubblewrap that %s does not count as a sandbox", async (_, body, reason) => {
+  const { outside } = scratch();
+  writeFileSync(join(outside, "bwrap"), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  vi.stubEnv("PATH", `${outside}:${process.env.PATH}`);
+  expect(await checkSandbox()).toEqual({ works: false, reason: expect.stringContaining(reason) });
+});
+
+test("a full disk is a clear error, and leaves no file", async () => {
+  const { outside } = scratch();
+  const source = `
+    const { createRunFolder } = await import(${JSON.stringify(new URL("../../src/process/run-folder.ts", import.meta.url))});
+    process.env.TMPDIR = ${JSON.stringify(outside)};
+    const folder = await createRunFolder();
+    const { kind, scope, message } = await folder.write("image", Buffer.alloc(1e6)).catch((error) => error);
+    await folder.remove();
+    console.log(JSON.stringify({ kind, scope, message, left: (await import("node:fs")).readdirSync(process.env.TMPDIR) }));`;
+  const smallDisk = ["--unshare-user", "--dev-bind", "/", "/", "--size", "65536", "--tmpfs", outside];
+  const node = [process.execPath, "--import", "tsx", "--input-type=module", "-e", source];
+  const cwd = fileURLToPath(new URL("../../../..", import.meta.url));
+  const child = await start("", { cwd, command: { file: "bwrap", args: [...smallDisk, ...node] } });
+  expect(JSON.parse(await firstLine(child))).toEqual({
+    kind: "unavailable",
+    scope: "request",
+    message: expect.stringMatching(/ENOSPC.*Free some space/),
+    left: [],
+  });
+});
