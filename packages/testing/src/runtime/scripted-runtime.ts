@@ -1,0 +1,119 @@
+import {
+  AgentError,
+  type AgentErrorOptions,
+  type AgentRuntime,
+  defineRuntime,
+  type ErrorKind,
+  type ProbeOptions,
+  type RuntimeDefinition,
+  type TargetDescription,
+  type TurnEvent,
+  type TurnRequest,
+  type TurnResult,
+  type Usage,
+} from "@understudy/core";
+import { callTool, credentialFor, sleep } from "@understudy/core/internal";
+import { checkScript, listOf, stepOf } from "../script-step.ts";
+
+/** A call that names one of the request's `tools` really runs it. Any other is only reported, with `output`. */
+export interface ScriptedToolCall {
+  readonly name: string;
+  readonly input?: unknown;
+  readonly output?: string;
+  readonly isError?: boolean;
+  readonly readOnly?: boolean;
+  /** It never runs and gets no result. */
+  readonly unfinished?: boolean;
+}
+
+/** One attempt. Its parts happen in the order in which they are listed here. */
+export interface ScriptedTurn {
+  readonly delayMs?: number;
+  readonly reasoning?: string;
+  readonly toolCalls?: readonly ScriptedToolCall[];
+  /** The answer, or the chunks to stream it in. */
+  readonly text?: string | readonly string[];
+  /** The wait between chunks. */
+  readonly dripMs?: number;
+  readonly usage?: Usage;
+  readonly costUsd?: number;
+  /** Goes silent until the run is cancelled or times out. */
+  readonly stall?: boolean;
+  /** Fails the attempt. */
+  readonly error?: ErrorKind | (Omit<AgentErrorOptions, "message"> & { readonly message?: string });
+  /** The vendor's session id, which comes back in the next request's `resume`. */
+  readonly sessionId?: string;
+}
+
+/** A turn for each attempt in order, the last one repeating; or a function of the request. A string is text. */
+export type RuntimeScript =
+  | readonly (string | ScriptedTurn)[]
+  | ((request: TurnRequest, index: number) => string | ScriptedTurn | Promise<string | ScriptedTurn>);
+
+/** What it says of itself. With a `provider`, it takes that entry of a request's `credentials`, as a real one does. */
+export interface ScriptedRuntimeOptions
+  extends TargetDescription,
+    Pick<RuntimeDefinition, "model" | "effort" | "permission" | "prices"> {
+  /** Default `scripted`. Give each member of a chain its own, since health is kept by it. */
+  readonly id?: string;
+}
+
+export interface ScriptedRuntime extends AgentRuntime {
+  /** What each attempt was asked, oldest first. */
+  readonly requests: readonly TurnRequest[];
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A runtime that answers from `script` with no process and no network, for testing chains and the code around them. */
+export function scriptedRuntime(script: RuntimeScript, options: ScriptedRuntimeOptions = {}): ScriptedRuntime {
+  checkScript(script);
+  const { id = "scripted", model, effort, permission, prices, ...target } = options;
+  const requests: TurnRequest[] = [];
+  const runtime = defineRuntime({
+    id,
+    model,
+    effort,
+    permission,
+    prices,
+    describe({ credentials }: ProbeOptions): TargetDescription {
+      if (!credentials || !target.provider) return target;
+      const credential = credentialFor(credentials, target.provider);
+      const missing = credential ? undefined : `The request's credentials have none for ${target.provider}.`;
+      return { ...target, credential, unavailable: target.unavailable ?? missing };
+    },
+    async *run(request: TurnRequest): AsyncGenerator<TurnEvent, TurnResult, undefined> {
+      const turn = await stepOf<TurnRequest, ScriptedTurn>(script, request, requests.push(request) - 1);
+      return yield* playTurn(id, turn, request);
+    },
+  });
+  return Object.assign(runtime, { requests });
+}
+
+async function* playTurn(
+  id: string,
+  turn: ScriptedTurn,
+  { tools = {}, signal }: TurnRequest,
+): AsyncGenerator<TurnEvent, TurnResult, undefined> {
+  if (turn.delayMs) await sleep(Math.min(turn.delayMs, LONGEST_TIMER_MS), signal);
+  if (turn.reasoning) yield { type: "reasoning-delta", text: turn.reasoning };
+  for (const [index, { name, input = {}, readOnly, unfinished, output, isError }] of listOf(turn.toolCalls).entries()) {
+    const callId = `call-${index + 1}`;
+    yield { type: "tool-call", id: callId, name, input, readOnly };
+    if (unfinished) continue;
+    const result = Object.hasOwn(tools, name) ? await callTool(tools, name, input, signal) : { output, isError };
+    yield { type: "tool-result", id: callId, ...result };
+  }
+  const chunks = listOf(turn.text);
+  for (const [index, text] of chunks.entries()) {
+    if (turn.dripMs && index > 0) await sleep(turn.dripMs, signal);
+    yield { type: "text-delta", text };
+  }
+  if (turn.usage || turn.costUsd !== undefined) yield { type: "usage", usage: turn.usage ?? {}, costUsd: turn.costUsd };
+  if (turn.stall) await sleep(LONGEST_TIMER_MS, signal);
+  if (turn.error) {
+    const error = typeof turn.error === "string" ? { kind: turn.error } : turn.error;
+    throw new AgentError({ message: `${id} was scripted to fail with ${error.kind}.`, ...error });
+  }
+  return { text: chunks.join(""), sessionId: turn.sessionId };
+}

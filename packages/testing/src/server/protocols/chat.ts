@@ -1,0 +1,85 @@
+import {
+  type Answer,
+  argumentPieces,
+  type Conversation,
+  dataEvent,
+  type Json,
+  recordsOf,
+  type Stream,
+  textsOf,
+  type Wire,
+} from "./wire.ts";
+
+export const chat: Wire = { read, stream, whole, streamError: dataEvent };
+
+function read(body: Json): Conversation {
+  const turns = recordsOf(body.messages).map(({ role, content }) => ({ role: String(role), texts: textsOf(content) }));
+  return {
+    turns,
+    tools: recordsOf(recordsOf(body.tools).map((tool) => tool.function)).map(({ name, parameters }) => ({
+      name: String(name),
+      parameters,
+    })),
+    toolResults: turns.filter((turn) => turn.role === "tool").map((turn) => turn.texts.join("\n")),
+  };
+}
+
+function stream(answer: Answer): Stream {
+  const head = headOf(answer, "chat.completion.chunk");
+  function chunk(delta: Json, finish_reason: string | null = null): string {
+    return dataEvent({ ...head, choices: [{ index: 0, delta, finish_reason }] });
+  }
+  return {
+    content: [
+      chunk({ role: "assistant", content: "" }),
+      ...(answer.reasoning ? [chunk({ reasoning_content: answer.reasoning })] : []),
+      ...answer.chunks.map((content) => chunk({ content })),
+      ...answer.calls.flatMap(({ id, name, input }, index) => [
+        chunk({ tool_calls: [{ index, id: `call_${id}`, type: "function", function: { name, arguments: "" } }] }),
+        ...argumentPieces(input).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
+      ]),
+    ],
+    closing: [
+      chunk({}, finishReason(answer)),
+      dataEvent({ ...head, choices: [], usage: usageOf(answer) }),
+      "data: [DONE]\n\n",
+    ],
+  };
+}
+
+function whole(answer: Answer): Json {
+  const calls = answer.calls.map(({ id, name, input }) => ({
+    id: `call_${id}`,
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+  const message = {
+    role: "assistant",
+    content: answer.chunks.join(""),
+    reasoning_content: answer.reasoning,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+  return {
+    ...headOf(answer, "chat.completion"),
+    choices: [{ index: 0, message, finish_reason: finishReason(answer) }],
+    usage: usageOf(answer),
+  };
+}
+
+function headOf({ id, model }: Answer, object: string): Json {
+  return { id: `chatcmpl-${id}`, object, created: Math.floor(Date.now() / 1000), model };
+}
+
+function finishReason({ stop, calls }: Answer): string {
+  return stop === "refusal" ? "content_filter" : (stop ?? (calls.length > 0 ? "tool_calls" : "stop"));
+}
+
+function usageOf({ usage }: Answer): Json {
+  return {
+    prompt_tokens: usage.inputTokens,
+    completion_tokens: usage.outputTokens,
+    total_tokens: usage.inputTokens + usage.outputTokens,
+    prompt_tokens_details: { cached_tokens: usage.cacheReadTokens },
+    completion_tokens_details: { reasoning_tokens: usage.reasoningTokens },
+  };
+}
