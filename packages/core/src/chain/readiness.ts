@@ -1,0 +1,45 @@
+import { type ChainRun, refusalOf } from "./chain-run.ts";
+import type { Candidate } from "./definition.ts";
+import { type ChainTarget, describeCandidate, HEALTH_STORE } from "./describe-members.ts";
+import type { Router } from "./route.ts";
+
+/** A plan that is read only as far as needed, and can be read ahead of the loop. */
+export class Plan {
+  readonly #source: Iterator<Candidate>;
+  readonly #read: Candidate[] = [];
+
+  constructor(candidates: Iterable<Candidate>) {
+    this.#source = candidates[Symbol.iterator]();
+  }
+
+  *from(start: number): Generator<Candidate> {
+    for (let index = start; ; index++) {
+      const candidate = this.#read[index] ?? this.#source.next().value;
+      if (!candidate) return;
+      this.#read[index] = candidate;
+      yield candidate;
+    }
+  }
+}
+
+/** Whether any of `candidates`, or of an enclosing chain's, could take over now. Asked only once something fails. */
+export async function isAnyReady(
+  chain: ChainRun<unknown>,
+  router: Router,
+  candidates: Iterable<Candidate>,
+): Promise<boolean> {
+  const { request, signal, context: outer } = chain.run;
+  for (const candidate of candidates) {
+    for (const step of (await router.stepsFor(candidate)).steps) {
+      const targets: ChainTarget[] = step.isLeaf
+        ? [step.target]
+        : await describeCandidate(candidate, { credentials: request.credentials, signal });
+      for (const described of targets) {
+        const target = step.delegated ? described : { ...described, model: step.target.model };
+        if (refusalOf(chain, target)) continue;
+        if (!(await chain.health.standingOf(target, target[HEALTH_STORE])).obstacle) return true;
+      }
+    }
+  }
+  return (await outer.isFallbackReady?.()) ?? false;
+}

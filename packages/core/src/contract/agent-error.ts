@@ -1,0 +1,138 @@
+import { redactMessage } from "../secrets/redact.ts";
+import { compact } from "./json.ts";
+import type { Attempt } from "./response.ts";
+import type { Usage } from "./usage.ts";
+
+/** What went wrong. The union may grow. */
+export type ErrorKind =
+  | "rate_limited"
+  | "quota_exhausted"
+  | "billing"
+  | "auth"
+  | "overloaded"
+  | "network"
+  | "timeout"
+  | "context_overflow"
+  | "model_not_found"
+  | "refused"
+  | "invalid_request"
+  | "invalid_output"
+  | "budget_exceeded"
+  | "unsupported"
+  | "unavailable"
+  | "protocol"
+  | "crashed"
+  | "aborted"
+  | "exhausted";
+
+/** Who else would meet the same failure, and so what a chain cools down. `request` cools nothing. */
+export type ErrorScope = "request" | "model" | "account" | "runtime";
+
+/** Each kind's scope where the runtime knows no better. */
+export const DEFAULT_SCOPES: Readonly<Record<ErrorKind, ErrorScope>> = {
+  rate_limited: "account",
+  quota_exhausted: "account",
+  billing: "account",
+  auth: "account",
+  overloaded: "runtime",
+  network: "runtime",
+  timeout: "runtime",
+  context_overflow: "request",
+  model_not_found: "model",
+  refused: "request",
+  invalid_request: "request",
+  invalid_output: "request",
+  budget_exceeded: "request",
+  unsupported: "request",
+  unavailable: "runtime",
+  protocol: "runtime",
+  crashed: "runtime",
+  aborted: "request",
+  exhausted: "request",
+};
+
+/** An `AgentError` as JSON. */
+export interface AgentErrorData {
+  readonly kind: ErrorKind;
+  readonly scope: ErrorScope;
+  readonly message: string;
+  /** Epoch milliseconds from which another try may work. */
+  readonly retryAt?: number;
+  readonly runtime?: string;
+  /** False only when it is proven that nothing was changed, so that the request is safe to send again. */
+  readonly sideEffects: boolean;
+  readonly partialText?: string;
+  /** On a run's error only; an attempt holds its own. */
+  readonly usage?: Usage;
+  readonly costUsd?: number;
+  readonly attempts?: readonly Attempt[];
+}
+
+/** A runtime need not set `sideEffects` for the tool calls that it reported as events: the run adds those. */
+export interface AgentErrorOptions extends Partial<AgentErrorData> {
+  readonly kind: ErrorKind;
+  /** Says what happened and what to do next. Anything shaped like a key is redacted, then the text is truncated. */
+  readonly message: string;
+  readonly cause?: unknown;
+}
+
+const MARKER = Symbol.for("understudy.AgentError");
+
+/** The one error that a run throws. */
+export class AgentError extends Error implements AgentErrorData {
+  override readonly name = "AgentError";
+  readonly kind: ErrorKind;
+  readonly scope: ErrorScope;
+  readonly retryAt?: number;
+  readonly runtime?: string;
+  readonly sideEffects: boolean;
+  readonly partialText?: string;
+  readonly usage: Usage;
+  readonly costUsd?: number;
+  readonly attempts: readonly Attempt[];
+
+  constructor(options: AgentErrorOptions) {
+    super(redactMessage(options.message), options.cause === undefined ? undefined : { cause: options.cause });
+    this.kind = options.kind;
+    this.scope = options.scope ?? DEFAULT_SCOPES[options.kind];
+    this.retryAt = Number.isFinite(options.retryAt) ? options.retryAt : undefined;
+    this.runtime = options.runtime;
+    this.sideEffects = options.sideEffects ?? false;
+    this.partialText = options.partialText;
+    this.usage = options.usage ?? {};
+    this.costUsd = options.costUsd;
+    this.attempts = options.attempts ?? [];
+    Object.defineProperty(this, MARKER, { value: true });
+  }
+
+  /** Use this in place of `instanceof`, which fails when two copies of the package are installed. */
+  static is(value: unknown): value is AgentError {
+    return typeof value === "object" && value !== null && MARKER in value;
+  }
+
+  toJSON(): AgentErrorData {
+    return compact({ ...attemptErrorData(this), usage: this.usage, costUsd: this.costUsd, attempts: this.attempts });
+  }
+}
+
+/** The part of an error that is about one attempt. */
+export function attemptErrorData(error: AgentErrorData): AgentErrorData {
+  const { kind, scope, message, retryAt, runtime, sideEffects, partialText } = error;
+  return compact({ kind, scope, message, retryAt, runtime, sideEffects, partialText });
+}
+
+/** A copy of `error` with some fields replaced. Errors are never changed in place: runs may share one. */
+export function amendError(error: AgentError, changes: Partial<AgentErrorOptions>): AgentError {
+  return new AgentError({ ...error.toJSON(), cause: error.cause, ...changes });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Anything else that a runtime throws is a fault of unknown extent. */
+export function toAgentError(error: unknown, runtime: string): AgentError {
+  if (AgentError.is(error)) return error;
+  const message = `${runtime} failed unexpectedly: ${messageOf(error)}`;
+  return new AgentError({ kind: "crashed", message, runtime, sideEffects: true, cause: error });
+}

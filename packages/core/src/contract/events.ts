@@ -1,0 +1,84 @@
+import type { AgentErrorData } from "./agent-error.ts";
+import type { AgentResponse, Attempt, AttemptLabel, Warning } from "./response.ts";
+import type { Spend } from "./usage.ts";
+
+/** A runtime is about to be tried. Each is followed by one `attempt-end`. */
+export interface AttemptStartEvent extends AttemptLabel {
+  readonly type: "attempt-start";
+}
+
+export interface AttemptEndEvent {
+  readonly type: "attempt-end";
+  readonly attempt: Attempt;
+}
+
+/** A chain passed over a member without starting it. */
+export interface AttemptSkipEvent {
+  readonly type: "attempt-skip";
+  readonly attempt: Attempt;
+}
+
+/** More text. Deltas with one `partId` make one message; ids are unique within a run. */
+export interface TextDeltaEvent {
+  readonly type: "text-delta";
+  readonly text: string;
+  readonly partId: string;
+}
+
+export interface ReasoningDeltaEvent {
+  readonly type: "reasoning-delta";
+  readonly text: string;
+  readonly partId: string;
+}
+
+/** A retry or a failover abandoned these text and reasoning parts: stop showing them. */
+export interface TextDiscardEvent {
+  readonly type: "text-discard";
+  readonly partIds: readonly string[];
+}
+
+export interface ToolCallEvent {
+  readonly type: "tool-call";
+  /** Unique within the attempt. */
+  readonly id: string;
+  readonly name: string;
+  readonly input: unknown;
+  /** True only when the tool is known to change nothing. */
+  readonly readOnly: boolean;
+}
+
+export interface ToolResultEvent {
+  readonly type: "tool-result";
+  /** The `id` of its `tool-call`. */
+  readonly id: string;
+  readonly output: string;
+  readonly isError: boolean;
+}
+
+/** The current attempt's running total: each replaces the one before. */
+export interface UsageEvent extends Spend {
+  readonly type: "usage";
+}
+
+export interface WarningEvent extends Warning {
+  readonly type: "warning";
+}
+
+/** The last event of every run, with the response or the error. */
+export type RunEndEvent =
+  | { readonly type: "run-end"; readonly response: AgentResponse<unknown>; readonly error?: undefined }
+  | { readonly type: "run-end"; readonly error: AgentErrorData; readonly response?: undefined };
+
+/** Events are JSON-safe. The union may grow: ignore a `type` that you do not know. */
+export type AgentEvent =
+  | AttemptStartEvent
+  | AttemptEndEvent
+  | AttemptSkipEvent
+  | TextDeltaEvent
+  | ReasoningDeltaEvent
+  | TextDiscardEvent
+  | ToolCallEvent
+  | ToolResultEvent
+  | UsageEvent
+  | WarningEvent
+  | RunEndEvent;

@@ -1,0 +1,26 @@
+import type { JsonValue } from "./json.ts";
+
+export interface StateRecord {
+  readonly key: string;
+  readonly value: JsonValue;
+  /** Opaque. It changes with every write, and does not come back after a delete or an expiry. */
+  readonly version: string;
+}
+
+/** Versioned records shared by runs: health, spend and reservations. No secret is ever written to it. */
+export interface StateStore {
+  get(key: string): Promise<StateRecord | undefined>;
+  /**
+   * Writes only if the record still has `version` (`undefined`: only if there is no record), and says whether it did.
+   * The record expires after `ttlMs`, or never without one.
+   */
+  compareAndSet(
+    key: string,
+    version: string | undefined,
+    value: JsonValue,
+    options?: { readonly ttlMs?: number | undefined },
+  ): Promise<boolean>;
+  delete(key: string): Promise<void>;
+  /** The live records whose key starts with `prefix`, in no order. */
+  list(prefix: string): Promise<StateRecord[]>;
+}

@@ -1,0 +1,69 @@
+export { defineChain } from "./chain/define-chain.ts";
+export type {
+  Admission,
+  Candidate,
+  Chain,
+  ChainContext,
+  ChainDefinition,
+  ChainOptions,
+  Verdict,
+} from "./chain/definition.ts";
+export {
+  AgentError,
+  type AgentErrorData,
+  type AgentErrorOptions,
+  type ErrorKind,
+  type ErrorScope,
+} from "./contract/agent-error.ts";
+export type {
+  AgentEvent,
+  AttemptEndEvent,
+  AttemptSkipEvent,
+  AttemptStartEvent,
+  ReasoningDeltaEvent,
+  RunEndEvent,
+  TextDeltaEvent,
+  TextDiscardEvent,
+  ToolCallEvent,
+  ToolResultEvent,
+  UsageEvent,
+  WarningEvent,
+} from "./contract/events.ts";
+export type { JsonObject, JsonValue } from "./contract/json.ts";
+export { EFFORTS, type Effort, PERMISSIONS, type Permission } from "./contract/levels.ts";
+export type { AgentRequest, Credential, Credentials, Image, Patience } from "./contract/request.ts";
+export type { AgentResponse, Attempt, AttemptLabel, Warning } from "./contract/response.ts";
+export type {
+  AgentRun,
+  AgentRuntime,
+  Capabilities,
+  ModelInfo,
+  ProbeOptions,
+  RuntimeOptions,
+  RuntimeStatus,
+  Target,
+} from "./contract/runtime.ts";
+export type { JsonSchema, PlainSchema, Schema, StandardSchema } from "./contract/schema.ts";
+export type { Message, Session, VendorSession } from "./contract/session.ts";
+export type { StateRecord, StateStore } from "./contract/state-store.ts";
+export {
+  defineTool,
+  type HttpMcpServer,
+  type McpServer,
+  type StdioMcpServer,
+  type Tool,
+  type ToolCall,
+  type ToolContext,
+} from "./contract/tool.ts";
+export type { Price, Prices, Rates, Spend, Usage } from "./contract/usage.ts";
+export type { HealthState, TargetHealth } from "./health/health-record.ts";
+export { defineRuntime } from "./leaf/define-runtime.ts";
+export type {
+  Resume,
+  RuntimeDefinition,
+  TargetDescription,
+  TurnEvent,
+  TurnRequest,
+  TurnResult,
+} from "./leaf/definition.ts";
+export { memoryStore } from "./state/memory-store.ts";

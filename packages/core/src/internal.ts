@@ -1,0 +1,25 @@
+// Plumbing for the sibling packages, which pin this one exactly. Outside the compatibility promise.
+export { describeRoutes } from "./chain/describe-members.ts";
+export { claimModel, isOfFamily, splitModelId } from "./chain/model-ids.ts";
+export { amendError, messageOf } from "./contract/agent-error.ts";
+export { compact, isRecord } from "./contract/json.ts";
+export { narrowerPermission, nearestEffort } from "./contract/levels.ts";
+export { addUsage, costOf, hasUsage, usageSince } from "./contract/usage.ts";
+export { classifyProviderFailure, type ProviderFailure, type ProviderFailureInput } from "./failures/classify.ts";
+export { parseJson } from "./failures/error-body.ts";
+export { parseResetTime } from "./failures/reset-time.ts";
+export { clearHealth, healthOf, listHealth } from "./health/health-snapshot.ts";
+export { outputInstruction } from "./leaf/structured-output.ts";
+export { choiceProblem } from "./run/check-request.ts";
+export { createRun, type RunScope } from "./run/create-run.ts";
+export { forwardEvents } from "./run/forward-events.ts";
+export { sleep, startTimer, untilAborted } from "./run/timers.ts";
+export { mapRequests, withExecute } from "./run/with-execute.ts";
+export { callTool, type ToolOutcome } from "./schema/call-tool.ts";
+export { jsonSchemaOf, strictSchema } from "./schema/json-schema.ts";
+export { credentialFor } from "./secrets/credentials.ts";
+export { isSecretName, redactMessage, redactSecrets } from "./secrets/redact.ts";
+export { promptWithHistory } from "./session/transcript.ts";
+export { updateRecord } from "./state/update-record.ts";
+export { suggest } from "./text/suggest.ts";
+export { truncate } from "./text/truncate.ts";

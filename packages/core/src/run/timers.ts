@@ -1,0 +1,45 @@
+/** `setTimeout` fires at once when given more than this. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** A timer of any length. Returns the function that cancels it. */
+export function startTimer(delayMs: number, onTime: () => void): () => void {
+  let timer: ReturnType<typeof setTimeout>;
+  function wait(remainingMs: number): void {
+    const isLast = remainingMs <= MAX_TIMER_MS;
+    timer = isLast ? setTimeout(onTime, remainingMs) : setTimeout(wait, MAX_TIMER_MS, remainingMs - MAX_TIMER_MS);
+  }
+  wait(Math.max(0, delayMs));
+  return () => clearTimeout(timer);
+}
+
+/** Rejects with the signal's reason as soon as it fires. */
+export async function sleep(delayMs: number, signal?: AbortSignal): Promise<void> {
+  let cancel = (): void => {};
+  const elapsed = new Promise<void>((resolve) => {
+    cancel = startTimer(delayMs, resolve);
+  });
+  try {
+    await (signal ? untilAborted(elapsed, signal) : elapsed);
+  } finally {
+    cancel();
+  }
+}
+
+/** Stops waiting for `work` when the signal fires, or `graceMs` after that. */
+export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let cancelGrace: (() => void) | undefined;
+    function giveUp(): void {
+      if (graceMs > 0) cancelGrace = startTimer(graceMs, () => reject(signal.reason));
+      else reject(signal.reason);
+    }
+    if (signal.aborted) giveUp();
+    else signal.addEventListener("abort", giveUp);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .then(() => {
+        cancelGrace?.();
+        signal.removeEventListener("abort", giveUp);
+      });
+  });
+}
