@@ -1,0 +1,3 @@
+export { compare, median } from "./compare.mjs";
+export { inFreshProcess } from "./fresh-process.mjs";
+export { measure, measureCommand } from "./measure.mjs";
