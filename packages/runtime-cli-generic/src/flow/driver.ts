@@ -136,6 +136,8 @@ export interface Decoder {
   readonly raw?: boolean;
   /** A line of stderr, without colour codes. */
   stderr?(line: string): void;
+  /** Asked after any failure, an abort included: a tool may have run without a `tool-call` event. */
+  mayHaveActed?(): boolean;
   /** Judges the end. Not called after an abort, `report.fail` or spent patience. */
   end(exit: CliExit): Verdict | Promise<Verdict>;
 }

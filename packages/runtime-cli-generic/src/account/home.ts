@@ -1,0 +1,127 @@
+import {
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import type { CatalogEntry } from "@understudy/core/catalog";
+import type { CliOptions } from "../flow/options.ts";
+import type { Environment } from "../process/environment.ts";
+import type { RunFolder } from "../process/run-folder.ts";
+
+/** The home that one run sees. */
+export interface RunHome {
+  readonly path: string | undefined;
+  readonly variables: Environment;
+  /** What the sandbox must leave writable in the user's own home. */
+  readonly writable: readonly string[];
+  /** Saves what the CLI wrote over a link, such as a refreshed token. */
+  close(): void;
+}
+
+export interface HomeUse {
+  readonly home: string | undefined;
+  readonly usesLogin: boolean;
+  readonly keepsSessions: boolean;
+}
+
+/** The user's own folder for this CLI. */
+export function realHome(entry: CatalogEntry, options: CliOptions, configDir: string | undefined): string | undefined {
+  if (!entry.home) return undefined;
+  const { variable, path } = entry.home;
+  const moved = variable && (configDir ?? { ...process.env, ...options.env }[variable]);
+  return expandHome(moved || path, options);
+}
+
+/** Changes whenever the stored login does. `undefined` when there is none on disk. */
+export function loginStamp(entry: CatalogEntry, home: string | undefined): string | undefined {
+  const stamps = (home === undefined ? [] : (entry.home?.login ?? [])).flatMap((name) => {
+    try {
+      const path = join(home ?? "", name);
+      const files = name.endsWith("/") ? readdirSync(path).map((file) => join(path, file)) : [path];
+      return files.map((file) => statSync(file).mtimeMs);
+    } catch {
+      return [];
+    }
+  });
+  return stamps.length > 0 ? String(Math.max(...stamps)) : undefined;
+}
+
+export async function openHome(
+  entry: CatalogEntry,
+  options: CliOptions,
+  use: HomeUse,
+  folder: RunFolder,
+): Promise<RunHome> {
+  const { home, usesLogin, keepsSessions } = use;
+  if (!entry.home || home === undefined) return { path: undefined, variables: {}, writable: [], close() {} };
+  const { variable, login = [], settings = [], sessions = [], shared = [] } = entry.home;
+  const isPrivate = entry.home.private === true && variable !== undefined;
+  const kept = keepsSessions || !isPrivate ? sessions : [];
+  for (const name of kept) makeFolder(name.endsWith("/") ? join(home, name) : dirname(join(home, name)));
+  const changing = [...(usesLogin ? login : []), ...kept];
+  const writable = changing.map((name) => join(home, name));
+
+  if (!isPrivate) {
+    // Naming even the default folder can hide a keychain login.
+    const isMoved = variable !== undefined && home !== expandHome(entry.home.path, options);
+    if (isMoved) makeFolder(home);
+    return { path: home, variables: variable ? { [variable]: isMoved ? home : undefined } : {}, writable, close() {} };
+  }
+
+  const path = await folder.folder("home");
+  for (const name of [...changing, ...(usesLogin ? settings : []), ...shared])
+    link(resolve(home, name), resolve(path, name));
+  return {
+    path,
+    variables: { [variable]: path },
+    writable,
+    close(): void {
+      for (const name of changing) saveReplacedLink(resolve(path, name), resolve(home, name));
+    },
+  };
+}
+
+function expandHome(path: string, options: CliOptions): string {
+  return resolve(/^~([\\/]|$)/.test(path) ? join(options.env?.HOME ?? homedir(), path.slice(1)) : path);
+}
+
+function makeFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch {
+    // With a read-only home the run still works. Its session is not kept, and the next turn starts from history.
+  }
+}
+
+function link(target: string, path: string): void {
+  if (!existsSync(target)) return;
+  mkdirSync(dirname(path), { recursive: true });
+  // Windows allows junctions and hard links without a privilege, but not symbolic links.
+  if (process.platform === "win32" && statSync(target).isFile()) linkSync(target, path);
+  else symlinkSync(target, path, "junction");
+}
+
+/** A CLI that saves by renaming replaces the link with a file, which would otherwise go with the temporary folder. */
+function saveReplacedLink(path: string, target: string): void {
+  try {
+    const file = lstatSync(path);
+    // The run could have turned a parent into a link to some other file of the user's.
+    if (!file.isFile() || file.nlink > 1 || realpathSync(path) !== path) return;
+    const real = existsSync(target) ? realpathSync(target) : target;
+    const draft = join(dirname(real), `.${basename(real)}.${process.pid}.tmp`);
+    writeFileSync(draft, readFileSync(path), { mode: 0o600 });
+    renameSync(draft, real);
+  } catch {
+    // Nothing was written there, or the user's home is read-only.
+  }
+}

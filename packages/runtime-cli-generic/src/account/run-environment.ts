@@ -1,0 +1,39 @@
+import type { Cli } from "../flow/cli-runtime.ts";
+import { childEnvironment, type Environment } from "../process/environment.ts";
+import type { RunHome } from "./home.ts";
+import { credentialVariables, type SignIn } from "./sign-in.ts";
+
+export interface EnvironmentParts {
+  readonly signIn: SignIn;
+  readonly home: RunHome;
+  readonly cwd: string;
+  readonly scratch: string;
+  readonly hasMcpServers?: boolean;
+  readonly planned?: Environment | undefined;
+}
+
+/** The allowlist, the entry's and the driver's variables, then the caller's, which cannot add a second credential. */
+export function runEnvironment({ entry, options }: Cli, parts: EnvironmentParts): Record<string, string> {
+  const { signIn, home, cwd, scratch, planned } = parts;
+  const { baseUrlVariable } = entry.auth ?? {};
+  const settled = [...credentialVariables(entry, signIn.provider), ...Object.keys(home.variables)];
+  const set = {
+    ...(process.platform === "win32" ? { TEMP: scratch, TMP: scratch } : { TMPDIR: scratch }),
+    ...entry.env,
+    ...home.variables,
+    ...(baseUrlVariable && signIn.baseUrl ? { [baseUrlVariable]: signIn.baseUrl } : {}),
+    ...signIn.variables,
+    ...planned,
+    ...Object.fromEntries(Object.entries(options.env ?? {}).filter(([name]) => !settled.includes(name))),
+  };
+  const env = childEnvironment({ cwd, set });
+  return parts.hasMcpServers ? withoutLoopbackProxy(env) : env;
+}
+
+/** The tools bridge listens on loopback, where a proxy could not reach it and must not see its token. */
+function withoutLoopbackProxy(env: Record<string, string>): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
+  const listed = env.no_proxy ?? env.NO_PROXY;
+  const bypass = listed === "*" ? listed : [listed, "127.0.0.1"].filter(Boolean).join(",");
+  return { ...env, NO_PROXY: bypass, ...(process.platform === "win32" ? {} : { no_proxy: bypass }) };
+}

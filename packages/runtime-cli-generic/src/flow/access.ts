@@ -1,0 +1,64 @@
+import { AgentError, type Permission, type TurnRequest } from "@understudy/core";
+import type { Enforcement } from "@understudy/core/catalog";
+import { checkSandbox, hasSandboxProgram, type SandboxCheck } from "../sandbox/os-sandbox.ts";
+import type { Cli } from "./cli-runtime.ts";
+import type { Access, CliTurn } from "./driver.ts";
+
+type Limited = Exclude<Permission, "full-access">;
+
+export interface Confinement {
+  readonly access: Access;
+  readonly sandbox?: Extract<SandboxCheck, { works: true }>;
+}
+
+/** The levels that look enforceable on this machine. Starts nothing, so a broken sandbox shows only in a run. */
+export async function enforceableLevels(cli: Cli): Promise<Permission[]> {
+  const levels: Permission[] = [];
+  for (const level of ["read-only", "workspace-write"] as const) {
+    const ways = await waysToEnforce(cli, level);
+    if (ways.some((way) => way !== "os-sandbox" || hasSandboxProgram())) levels.push(level);
+  }
+  return [...levels, "full-access"];
+}
+
+/** The first of the entry's ways that works here. Fails `unsupported` rather than run with more access. */
+export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["warn"]): Promise<Confinement> {
+  const { permission, builtinTools, cwd } = request;
+  const { label = cli.entry.id, features } = cli.entry;
+  if (builtinTools === false && !features?.noTools) {
+    const message = `${label} cannot be run without its own tools. Leave builtinTools out, or use another runtime.`;
+    throw new AgentError({ kind: "unsupported", message });
+  }
+  // Without a folder there is nothing for its tools to work on but the host's own files.
+  const isToolless = features?.noTools === true && !(builtinTools ?? cwd !== undefined);
+  const access = (tools: Access["tools"], sandboxed = false): Access => ({
+    permission,
+    sandboxed,
+    tools: isToolless ? "no-tools" : tools,
+  });
+  if (permission === "full-access") return { access: access(permission) };
+
+  let obstacle = "it has no mechanism for that level here";
+  for (const way of await waysToEnforce(cli, permission)) {
+    if (way === "native") return { access: access(permission) };
+    if (way === "no-shell") {
+      if (!isToolless) warn("shell_disabled", `${label} runs without its shell to hold ${permission}: ${obstacle}.`);
+      return { access: access(permission === "read-only" ? permission : way) };
+    }
+    const sandbox = await checkSandbox();
+    if (sandbox.works)
+      return { access: access(permission === "read-only" ? permission : "full-access", true), sandbox };
+    obstacle = sandbox.reason;
+  }
+  const narrower = permission === "workspace-write" && (await waysToEnforce(cli, "read-only")).includes("native");
+  const message = `${label} cannot be held to ${permission}: ${obstacle}. Otherwise ask for ${narrower ? '"read-only", or ' : ""}"full-access" with a cwd if the machine itself is disposable, or use another runtime.`;
+  throw new AgentError({ kind: "unsupported", message });
+}
+
+async function waysToEnforce({ entry, driver }: Cli, level: Limited): Promise<Enforcement[]> {
+  const ways: Enforcement[] = [];
+  for (const way of entry.permissions?.[level] ?? ["os-sandbox" as const]) {
+    if ((await driver.canEnforce?.(way, level)) ?? true) ways.push(way);
+  }
+  return ways;
+}

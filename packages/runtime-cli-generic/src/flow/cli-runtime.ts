@@ -1,0 +1,54 @@
+import { AgentError, type AgentRuntime, defineRuntime, type Price } from "@understudy/core";
+import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
+import { effortLevels } from "@understudy/core/effort";
+import { describeCli } from "../account/describe.ts";
+import { providerOf } from "../account/sign-in.ts";
+import { checkHealth } from "../probes/health.ts";
+import { listModels } from "../probes/models.ts";
+import { checkEntry } from "./check-entry.ts";
+import type { CliDriver } from "./driver.ts";
+import type { CliOptions } from "./options.ts";
+import { runTurn } from "./run-turn.ts";
+
+/** One configured CLI. */
+export interface Cli {
+  readonly entry: CatalogEntry;
+  readonly options: CliOptions;
+  readonly driver: CliDriver;
+}
+
+/** Ending a process tree and emptying its temporary folder can take a while on a busy machine. */
+const CLEANUP_TIMEOUT_MS = 15_000;
+
+/** The runtime for a CLI. Starts nothing. Throws `invalid_request` for a malformed entry or `baseUrl`. */
+export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver: CliDriver): AgentRuntime {
+  const entry = checkEntry(overrideEntry(catalogEntry, given.entry));
+  const options = { ...given, baseUrl: cleanBaseUrl(given.baseUrl, entry.id) };
+  const cli: Cli = { entry, options, driver };
+  const { id = entry.id, model, effort, permission, prices } = options;
+  return defineRuntime({
+    ...{ id, model, effort, permission, prices },
+    cleanupTimeoutMs: CLEANUP_TIMEOUT_MS,
+    run: (request) => runTurn(cli, request),
+    describe: (probe) => describeCli(cli, probe),
+    healthCheck: (probe) => checkHealth(cli, probe),
+    listModels: (probe) => listModels(cli, probe),
+    efforts: (chosen) => effortLevels(entry, chosen ?? (entry.needsModel ? entry.models?.[0] : undefined)),
+    nativeOutput: (schema, chosen) =>
+      entry.features?.output === true && (driver.nativeOutput?.(schema, chosen) ?? true),
+    async price(answered: string): Promise<Price | undefined> {
+      const { priceOf } = await import("@understudy/pricing");
+      // A CLI with no family of its own serves other vendors' models, at their prices.
+      return priceOf(answered, entry.families ? { provider: providerOf(entry, options, answered) } : {});
+    },
+  });
+}
+
+function cleanBaseUrl(baseUrl: string | undefined, runtime: string): string | undefined {
+  let url = baseUrl?.trim();
+  if (!url) return undefined;
+  while (url.endsWith("/")) url = url.slice(0, -1);
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  const message = `The baseUrl of ${runtime} must be an address that starts with http:// or https://, not "${url}".`;
+  throw new AgentError({ kind: "invalid_request", message, runtime });
+}

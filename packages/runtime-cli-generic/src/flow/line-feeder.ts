@@ -1,0 +1,65 @@
+import { stripVTControlCharacters } from "node:util";
+import { isRecord } from "@understudy/core/internal";
+import type { OutputBatch } from "../process/output-reader.ts";
+import type { Decoder } from "./driver.ts";
+
+const STDERR_TAIL_CHARACTERS = 8000;
+const OPEN_BRACE = 123;
+
+/** Hands each line of output to a decoder, as a record where it is one. */
+export class LineFeeder {
+  readonly #decoder: Decoder;
+  readonly #onSkipped: () => void;
+  #stderr = "";
+
+  constructor(decoder: Decoder, onSkipped: () => void) {
+    this.#decoder = decoder;
+    this.#onSkipped = onSkipped;
+  }
+
+  get stderr(): string {
+    return lastWords(this.#stderr, STDERR_TAIL_CHARACTERS);
+  }
+
+  /** Stops early once `state.failure` is set, so that what follows a failure does not depend on how it was split. */
+  feed({ stream, lines }: OutputBatch, state: { readonly failure?: unknown }): void {
+    const decoder = this.#decoder;
+    for (const line of lines) {
+      if (state.failure !== undefined) return;
+      if (stream === "stderr") {
+        this.#takeStderr(stripVTControlCharacters(line));
+        continue;
+      }
+      const record = decoder.raw ? undefined : parseRecord(line);
+      if (record) decoder.record(record);
+      else if (decoder.text) decoder.text(line);
+      else if (line.trim()) this.#onSkipped();
+    }
+  }
+
+  #takeStderr(line: string): void {
+    this.#stderr += `${line}\n`;
+    if (this.#stderr.length > 4 * STDERR_TAIL_CHARACTERS) this.#stderr = this.stderr;
+    this.#decoder.stderr?.(line);
+  }
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseRecord(line: string): Record<string, unknown> | undefined {
+  // A byte-order mark or a terminal code may come first.
+  const text = line.charCodeAt(0) === OPEN_BRACE ? line : stripVTControlCharacters(line).trim();
+  const value = text.charCodeAt(0) === OPEN_BRACE ? parseJson(text) : undefined;
+  return isRecord(value) ? value : undefined;
+}
+
+/** Cut between words: secrets are removed later, and half of one would not be recognised. */
+function lastWords(text: string, max: number): string {
+  return text.length <= max ? text : text.slice(-max).replace(/^\S*/, "");
+}

@@ -1,0 +1,103 @@
+import type { TurnEvent } from "@understudy/core";
+import type { CliFailure, CliTurn, Report, RetryNotice } from "./driver.ts";
+import { type ClassifiedFailure, classify } from "./failure.ts";
+import { PatienceClock } from "./patience-clock.ts";
+import { callerToolName } from "./tool-bridge.ts";
+
+/** Enough for a CLI to save its session, which it may do after printing its result. */
+const RESULT_GRACE_MS = 2000;
+
+const NEEDS_A_PERSON = new Set(["auth", "billing", "quota_exhausted"]);
+const MAY_PASS = new Set(["rate_limited", "overloaded", "network", "timeout", "protocol", "crashed"]);
+
+/** Takes a decoder's reports, and decides when the CLI must be stopped. */
+export class Monitor implements Report {
+  /** Why we stopped the CLI, if it was for a failure. */
+  failure: ClassifiedFailure | undefined;
+  lastRetry: ClassifiedFailure | undefined;
+  /** We stopped it because it stayed on after its result. */
+  lingered = false;
+  hasCalledTools = false;
+  readonly partIds: Set<string> = new Set();
+  readonly #turn: CliTurn;
+  readonly #events: TurnEvent[];
+  readonly #stop: () => void;
+  readonly #clock: PatienceClock;
+  #lastPartId: string | undefined;
+  #hasOutput = false;
+  #grace: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(turn: CliTurn, events: TurnEvent[], stop: () => void) {
+    this.#turn = turn;
+    this.#events = events;
+    this.#stop = stop;
+    this.#clock = new PatienceClock(
+      () => turn.request.patience(),
+      () => this.#giveUp(this.lastRetry),
+    );
+  }
+
+  // Arrow functions, so that a decoder can destructure them.
+  readonly emit = (event: TurnEvent): void => {
+    if (event.type === "text-delta" || event.type === "reasoning-delta") {
+      if (event.partId !== this.#lastPartId && event.partId !== undefined) this.partIds.add(event.partId);
+      this.#lastPartId = event.partId;
+      this.#hasOutput = true;
+      this.responding();
+    } else if (event.type === "tool-call") {
+      this.#hasOutput = true;
+      this.hasCalledTools = true;
+      this.lastRetry = undefined;
+      this.#clock.reset();
+      const name = callerToolName(event.name, this.#turn.request.tools);
+      // Core knows whether the caller's own tool changes anything.
+      this.#events.push(name === undefined ? event : { ...event, name, readOnly: undefined });
+      return;
+    }
+    this.#events.push(event);
+  };
+
+  readonly retrying = (notice: RetryNotice): void => {
+    if (this.#isClosed) return;
+    const { delayMs } = notice;
+    const classified = classify(this.#turn, notice);
+    // What a CLI thinks worth retrying is the service's fault, even in words that we do not know.
+    const kind = classified.recognized ? classified.kind : "overloaded";
+    const announced = kind === "rate_limited" && delayMs !== undefined ? Date.now() + delayMs : undefined;
+    this.lastRetry = { ...classified, kind, retryAt: classified.retryAt ?? announced };
+    if (NEEDS_A_PERSON.has(kind)) this.#giveUp(this.lastRetry);
+    // The CLI ends any other kind by itself, or mends it, as it does an overflow by compacting.
+    else if (MAY_PASS.has(kind)) {
+      // A rate limit's unannounced wait may last hours, so that one is timed even if it could be a silent answer.
+      const silentRecovery = notice.silentRecovery && (delayMs !== undefined || kind !== "rate_limited");
+      this.#clock
+        .wait({ hasOutput: this.#hasOutput, delayMs, silentRecovery })
+        .catch(() => this.#giveUp(this.lastRetry));
+    }
+  };
+
+  readonly responding = (): void => this.#clock.pause();
+
+  readonly fail = (failure: CliFailure): void => this.#giveUp(classify(this.#turn, failure));
+
+  readonly finished = (): void => {
+    this.#clock.reset();
+    if (this.#isClosed) return;
+    this.#grace ??= setTimeout(() => {
+      this.lingered = true;
+      this.#stop();
+    }, RESULT_GRACE_MS);
+  };
+
+  close(): void {
+    this.#isClosed = true;
+    this.#clock.reset();
+    clearTimeout(this.#grace);
+  }
+
+  #giveUp(failure: ClassifiedFailure | undefined): void {
+    this.failure ??= failure;
+    this.#stop();
+  }
+}

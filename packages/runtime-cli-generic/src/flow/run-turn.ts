@@ -1,0 +1,92 @@
+import { AgentError, type TurnEvent, type TurnRequest, type TurnResult } from "@understudy/core";
+import { amendError } from "@understudy/core/internal";
+import { type RunningProcess, startProcess } from "../process/start-process.ts";
+import type { Cli } from "./cli-runtime.ts";
+import type { CliTurn } from "./driver.ts";
+import { classify, classifyExit, failureError } from "./failure.ts";
+import { LineFeeder } from "./line-feeder.ts";
+import { Monitor } from "./monitor.ts";
+import { type PreparedTurn, prepareTurn } from "./prepare-turn.ts";
+
+type Outcome = TurnResult | "session_lost" | "rerun";
+type Events<Result> = AsyncGenerator<TurnEvent[], Result, undefined>;
+
+/** The one flow of every CLI: a start, and another if its session was lost or its driver asks. */
+export async function* runTurn(cli: Cli, first: TurnRequest): Events<TurnResult> {
+  const events: TurnEvent[] = [];
+  const warned = new Set<string>();
+  const warn = (code: string, message: string): void => {
+    if (!warned.has(message)) events.push({ type: "warning", code, message });
+    warned.add(message);
+  };
+  let request = first;
+  let rerun = false;
+  while (true) {
+    const outcome: Outcome = yield* start(cli, request, events, { rerun, warn });
+    if (typeof outcome === "object") return outcome;
+    if (outcome === "rerun") rerun = true;
+    else {
+      warn("session_not_resumed", `${cli.entry.id} cannot resume that session, so it continues from the transcript.`);
+      request = { ...request, resume: undefined };
+    }
+  }
+}
+
+async function* start(
+  cli: Cli,
+  request: TurnRequest,
+  events: TurnEvent[],
+  given: Pick<CliTurn, "rerun" | "warn">,
+): Events<Outcome> {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    const prepared = await prepareTurn(cli, request, { ...given, defer: (cleanUp) => void cleanUps.push(cleanUp) });
+    if (prepared === "session_lost") return prepared;
+    return yield* supervise(cli, prepared, events);
+  } finally {
+    // One that fails must neither skip the others nor replace the turn's outcome.
+    for (const cleanUp of cleanUps.reverse()) await Promise.allSettled([(async () => cleanUp())()]);
+  }
+}
+
+async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events: TurnEvent[]): Events<Outcome> {
+  const { turn, sessionTag } = prepared;
+  let running: RunningProcess | undefined;
+  const monitor = new Monitor(turn, events, () => void running?.stop());
+  const decoder = driver.decode(turn, monitor);
+  const feeder = new LineFeeder(decoder, () =>
+    turn.warn("unknown_output", `${entry.id} printed a line that is not an event. It was skipped.`),
+  );
+  try {
+    running = await startProcess(prepared.process);
+    if (events.length > 0) yield events.splice(0);
+    for await (const batch of running) {
+      feeder.feed(batch, monitor);
+      // A log line is no sign of life: a CLI that only complains must still meet the idle timeout.
+      if (batch.stream === "stdout" || events.length > 0) yield events.splice(0);
+    }
+    monitor.close();
+    const { code, signal } = monitor.lingered ? { code: 0, signal: undefined } : await running.exited;
+    const exit = { code, signal, stderr: feeder.stderr };
+    const verdict = monitor.failure ? undefined : await decoder.end(exit);
+    if (events.length > 0) yield events.splice(0);
+
+    if (verdict && "text" in verdict) {
+      const sessionId = sessionTag === undefined || !verdict.sessionId ? undefined : verdict.sessionId + sessionTag;
+      return { ...verdict, model: verdict.model ?? turn.model, sessionId };
+    }
+    const stated = verdict && "failure" in verdict && verdict.failure !== "exit" && classify(turn, verdict.failure);
+    const failure = monitor.failure ?? (stated || classifyExit(turn, exit, monitor.lastRetry));
+    const again = verdict && "rerun" in verdict && !turn.rerun ? "rerun" : failure.kind;
+    // Starting again after a tool has run would be a blind replay.
+    if ((again !== "rerun" && again !== "session_lost") || monitor.hasCalledTools) throw failureError(entry, failure);
+    events.push({ type: "text-discard", partIds: [...monitor.partIds] });
+    return again;
+  } catch (error) {
+    const isUnsure = running && turn.access.permission !== "read-only" && decoder.mayHaveActed?.();
+    throw isUnsure && AgentError.is(error) ? amendError(error, { sideEffects: true }) : error;
+  } finally {
+    monitor.close();
+    await running?.stop();
+  }
+}

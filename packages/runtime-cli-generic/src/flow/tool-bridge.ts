@@ -1,0 +1,57 @@
+import { AgentError, type McpServer, type Tool, type TurnRequest } from "@understudy/core";
+import type { CliTurn } from "./driver.ts";
+
+/** The MCP server under which a CLI finds the caller's tools. */
+export const BRIDGE_NAME = "understudy";
+
+const BRIDGED_NAME = new RegExp(`^(?:mcp__?|@)?${BRIDGE_NAME}(?:__|[-_/.:])(.+)$`);
+
+/** The caller's own name for a tool, however the CLI prefixes it. */
+export function callerToolName(name: string, tools: TurnRequest["tools"]): string | undefined {
+  const bare = tools && BRIDGED_NAME.exec(name)?.[1];
+  return bare && Object.hasOwn(tools, bare) ? bare : undefined;
+}
+
+export interface BridgeOptions {
+  readonly cwd: string;
+  /** Which of the caller's servers we start and serve again, in place of the CLI. */
+  isRelayed(server: McpServer): boolean;
+  readonly defer: CliTurn["defer"];
+}
+
+/** The servers to register with the CLI. The MCP package loads only for a run that needs it. */
+export async function bridgeServers(request: TurnRequest, options: BridgeOptions): Promise<Record<string, McpServer>> {
+  const { tools = {}, mcpServers = {}, signal } = request;
+  const { cwd, isRelayed, defer } = options;
+  const hasTools = Object.keys(tools).length > 0;
+  if (hasTools && Object.hasOwn(mcpServers, BRIDGE_NAME)) {
+    const message = `The MCP server name "${BRIDGE_NAME}" is taken by the request's tools. Give the server another name.`;
+    throw new AgentError({ kind: "invalid_request", message });
+  }
+
+  async function serve(served: Readonly<Record<string, Tool>>): Promise<McpServer> {
+    const { serveTools } = await import("@understudy/mcp");
+    const { url, token, close } = await serveTools(served, { signal });
+    defer(close);
+    return { url, headers: { Authorization: `Bearer ${token}` } };
+  }
+
+  async function relay(name: string, server: McpServer): Promise<McpServer> {
+    const { connectServers } = await import("@understudy/mcp");
+    const connected = await connectServers({ [name]: server }, { cwd, signal });
+    defer(connected.close);
+    // The CLI puts the server's name in front again.
+    const prefix = new RegExp(`^(?:mcp__)?${name}__`);
+    return serve(
+      Object.fromEntries(Object.entries(connected.tools).map(([key, tool]) => [key.replace(prefix, ""), tool])),
+    );
+  }
+
+  const starting = Object.entries(mcpServers).map(
+    async ([name, server]) => [name, isRelayed(server) ? await relay(name, server) : server] as const,
+  );
+  if (hasTools) starting.push(serve(tools).then((server) => [BRIDGE_NAME, server] as const));
+  // All must have registered their clean-up before one's failure ends the run.
+  await Promise.allSettled(starting);
+  return Object.fromEntries(await Promise.all(starting));
+}

@@ -1,0 +1,53 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Probe } from "@understudy/core/catalog";
+import { openHome } from "../account/home.ts";
+import { runEnvironment } from "../account/run-environment.ts";
+import type { SignIn } from "../account/sign-in.ts";
+import type { Cli } from "../flow/cli-runtime.ts";
+import { withArguments } from "../process/command.ts";
+import type { Binary } from "../process/find-binary.ts";
+import { type ProbeResult, probe } from "../process/probe.ts";
+import { createRunFolder } from "../process/run-folder.ts";
+
+/** The slowest known status command takes about 15 s. */
+const PROBE_TIMEOUT_MS = 20_000;
+
+export interface ProbeTarget {
+  readonly binary: Binary;
+  readonly signIn: SignIn;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Runs a catalog probe as a turn would be run, but in an empty folder. `undefined` when it gives no answer. */
+export async function runProbe(
+  cli: Cli,
+  { args, stdin }: Probe,
+  target: ProbeTarget,
+): Promise<ProbeResult | undefined> {
+  const { binary, signIn, signal } = target;
+  const folder = await createRunFolder();
+  try {
+    const cwd = await folder.folder("workspace");
+    const home = await openHome(cli.entry, cli.options, { ...signIn, keepsSessions: false }, folder);
+    const env = runEnvironment(cli, { signIn, home, cwd, scratch: await folder.folder("tmp") });
+    const command = withArguments(binary, args);
+    const result = await probe({
+      command,
+      cwd,
+      env,
+      input: stdin,
+      signal,
+      timeoutMs: PROBE_TIMEOUT_MS,
+      runFolder: folder.path,
+    }).finally(home.close);
+    return (
+      result && {
+        ...result,
+        stdout: stripVTControlCharacters(result.stdout),
+        stderr: stripVTControlCharacters(result.stderr),
+      }
+    );
+  } finally {
+    await folder.remove();
+  }
+}
