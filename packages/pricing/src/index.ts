@@ -1,0 +1,1 @@
+export { contextTokensOf, type ModelOptions, type PriceOptions, priceOf } from "./price-of.ts";
