@@ -1,0 +1,99 @@
+import { messageOf } from "@understudy/core/internal";
+
+/** The part of a connected `redis` (node-redis) client that the store uses. */
+export interface RedisClient {
+  sendCommand(command: string[]): Promise<unknown>;
+}
+
+/** Where commands go. */
+export interface Link {
+  /** Names the server in errors, without its password. */
+  readonly name: string;
+  /** Loads what it needs. Kept apart from `send`, so that a slow import does not count as a silent server. */
+  load(): Promise<RedisClient>;
+  /** Forgets the connection, so that the next command makes a new one. */
+  drop(): void;
+}
+
+/** After an outage is seen, calls fail at once for this long, so that each does not wait out the timeout. */
+const OUTAGE_MS = 1000;
+/** Redis starts an error reply with its code. A reply means that the server is there. */
+const ERROR_REPLY = /^[A-Z]{3,} /;
+
+/** Sends commands that always end within `timeoutMs`. */
+export function boundedClient(link: Link, timeoutMs: number): RedisClient {
+  let outage: { readonly error: Error; readonly until: number } | undefined;
+
+  function assertUp(): void {
+    if (outage !== undefined && performance.now() < outage.until) throw outage.error;
+  }
+
+  return {
+    async sendCommand(command: string[]): Promise<unknown> {
+      const client = await link.load();
+      assertUp();
+      let timer: NodeJS.Timeout | undefined;
+      const silence = new Promise<never>((_, reject) => {
+        // This timer is also what keeps the process alive for the reply. `setImmediate` lets a reply that arrived
+        // while the event loop was blocked be read first.
+        timer = setTimeout(() => setImmediate(reject, new Error(`no answer within ${timeoutMs} ms`)), timeoutMs);
+      });
+      try {
+        return await Promise.race([client.sendCommand(command), silence]);
+      } catch (cause) {
+        const reason = messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
+        if (ERROR_REPLY.test(reason)) throw new Error(`${link.name} refused ${command[0]}: ${reason}`, { cause });
+        assertUp();
+        const error = new Error(`${link.name} cannot be reached: ${reason}`, { cause });
+        outage = { error, until: performance.now() + OUTAGE_MS };
+        link.drop();
+        throw error;
+      } finally {
+        clearTimeout(timer);
+      }
+    },
+  };
+}
+
+/** The caller's client, which reconnects by its own rules and is never closed here. */
+export function borrowedLink(client: RedisClient): Link {
+  return { name: "Redis", load: async () => client, drop: () => {} };
+}
+
+/** A connection of the store's own, made on demand. It never keeps the process alive. */
+export function ownLink(url: URL): Link {
+  let current: { readonly isOpen: () => boolean; readonly client: RedisClient; destroy(): void } | undefined;
+  let library: Promise<typeof import("redis")> | undefined;
+
+  function connect({ createClient }: typeof import("redis")): NonNullable<typeof current> {
+    const redis = createClient({ url: url.href, socket: { reconnectStrategy: false } });
+    // Each failure also rejects a command, which is where it is reported.
+    redis.on("error", () => {});
+    redis.unref();
+    const ready = redis.connect();
+    ready.catch(() => {});
+    return {
+      isOpen: () => redis.isOpen,
+      client: { sendCommand: (command) => ready.then(() => redis.sendCommand(command)) },
+      destroy: () => redis.destroy(),
+    };
+  }
+
+  return {
+    name: `Redis at ${url.host}`,
+    async load(): Promise<RedisClient> {
+      library ??= import("redis");
+      const loaded = await library;
+      return {
+        sendCommand(command: string[]): Promise<unknown> {
+          if (!current?.isOpen()) current = connect(loaded);
+          return current.client.sendCommand(command);
+        },
+      };
+    },
+    drop(): void {
+      if (current?.isOpen()) current.destroy();
+      current = undefined;
+    },
+  };
+}
