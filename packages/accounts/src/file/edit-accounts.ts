@@ -1,0 +1,118 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { AgentError } from "@understudy/core";
+import { compact, messageOf } from "@understudy/core/internal";
+import { invalid, quoted } from "../invalid.ts";
+import { type Account, checkAccount, isReference, nameKey, type PooledAccount } from "../pool/account.ts";
+import {
+  type AccountFileOptions,
+  accountTables,
+  type ConfigFile,
+  configPath,
+  idOf,
+  MAX_CONFIG_BYTES,
+  type Table,
+  withConfig,
+} from "./config-file.ts";
+import { encrypt, keyPathBeside, newKey, readKey } from "./key-file.ts";
+import { parseReference, REFERENCE_FORMS } from "./secrets.ts";
+import { appendAccount, cutAccount } from "./toml-edit.ts";
+import { writePrivate } from "./write-private.ts";
+
+/**
+ * Appends an account to `dir`'s config.toml, keeping the rest of the file. A key or token is encrypted; a `secret://`
+ * reference is stored as it is. A key with no budget gets the file's default of $50, and one with `Infinity` no limit.
+ * Rejects, changing nothing, for an invalid account or file, or an id that is taken.
+ */
+export async function addAccount(account: Account, options: AccountFileOptions): Promise<void> {
+  const path = configPath(options);
+  const pooled = checkAccount(account);
+  const { id, label, type, provider, baseUrl, expiresAt, prices } = pooled.info;
+  if (prices !== undefined) throw invalid(`Account ${quoted(id)} has prices, which config.toml cannot hold.`);
+  const settings = {
+    id,
+    label,
+    type,
+    provider,
+    priority: account.priority,
+    monthly_budget_cents: centsOf(pooled, account.monthlyBudgetUsd),
+    base_url: baseUrl,
+    expires_at: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
+  };
+  await edit(path, async (config) => {
+    if (indexesOf(config, id).length > 0) throw invalid(`There is already an account ${quoted(id)}. Remove it first.`);
+    return appendAccount(config, compact({ ...settings, ...(await credentialFields(pooled, keyPathBeside(path))) }));
+  });
+}
+
+/** Removes an account from `dir`'s config.toml, keeping the rest of the file, and says whether it was there. */
+export async function removeAccount(id: string, options: AccountFileOptions): Promise<boolean> {
+  const path = configPath(options);
+  if (!existsSync(path)) return false;
+  return edit(path, async (config) => {
+    const [index, other] = indexesOf(config, id);
+    if (other !== undefined) throw invalid(`Two accounts have the id ${quoted(id)}. Remove one by hand.`);
+    return index === undefined ? undefined : cutAccount(config, index);
+  });
+}
+
+function indexesOf({ document }: ConfigFile, id: string): number[] {
+  return accountTables(document).flatMap((table, index) => (nameKey(idOf(table)) === nameKey(id) ? [index] : []));
+}
+
+function centsOf({ info }: PooledAccount, usd: number | undefined): number | undefined {
+  if (usd === undefined) return undefined;
+  if (usd === Number.POSITIVE_INFINITY) return 0;
+  if (info.type === "oauth") throw invalid(`Account ${quoted(info.id)}: config.toml holds budgets for API keys only.`);
+  if (usd < 0.01)
+    throw invalid(`Account ${quoted(info.id)} needs a budget of a cent or more: 0 is stored as no limit.`);
+  return Math.round(usd * 100);
+}
+
+async function credentialFields({ info, kind, credentials }: PooledAccount, keyPath: string): Promise<Table> {
+  const secret = credentials[info.provider]?.[kind] ?? "";
+  if (kind === "configDir") return { config_dir: resolve(secret) };
+  const field = kind === "oauthToken" ? "oauth_token" : info.provider === "anthropic" ? "anthropic_api_key" : "api_key";
+  if (isReference(secret)) {
+    if (parseReference(secret) === undefined)
+      throw invalid(`Account ${quoted(info.id)}: a reference must be ${REFERENCE_FORMS}.`);
+    return { [field]: secret };
+  }
+  let key = await readKey(keyPath);
+  if (key === undefined) {
+    key = newKey();
+    await writePrivate(keyPath, key);
+  }
+  return { [`${field}_enc`]: encrypt(secret, key) };
+}
+
+/** Replaces the file with what `change` returns, under a lock, and says whether it did. */
+async function edit(path: string, change: (config: ConfigFile) => Promise<string | undefined>): Promise<boolean> {
+  // Loaded here because importing it adds signal handlers.
+  const { default: lockfile } = await import("proper-lockfile");
+  let lost: Error | undefined;
+  let unlock: (() => Promise<void>) | undefined;
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    unlock = await lockfile.lock(path, {
+      realpath: false,
+      retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
+      onCompromised: (error) => {
+        lost = error;
+      },
+    });
+    const text = await withConfig(path, change);
+    if (text === undefined) return false;
+    if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
+      throw new Error(`it would pass the limit of ${MAX_CONFIG_BYTES} bytes`);
+    if (lost !== undefined) throw lost;
+    await writePrivate(path, text);
+    return true;
+  } catch (cause) {
+    if (AgentError.is(cause)) throw cause;
+    throw new AgentError({ kind: "unavailable", message: `${path} was not changed: ${messageOf(cause)}.`, cause });
+  } finally {
+    await unlock?.().catch(() => {});
+  }
+}

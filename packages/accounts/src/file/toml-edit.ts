@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from "node:util";
+import { stringify } from "smol-toml";
+import { invalid } from "../invalid.ts";
+import { accountTables, type ConfigFile, parseToml, spellingOf, type Table } from "./config-file.ts";
+
+// A TOML writer would drop the comments, so edits cut and append text. The parser then checks what they did.
+
+/** In valid TOML: a string, a comment, a bracket or a line end. */
+const TOKEN = /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[[\]{}\n]/g;
+
+export function appendAccount({ text, document }: ConfigFile, table: Table): string {
+  const key = spellingOf(document, "accounts") ?? "accounts";
+  const tables = accountTables(document);
+  const kept = key in document && tables.length === 0 ? withoutEmptyList(text, key) : text;
+  const gap = kept === "" ? "" : kept.endsWith("\n") ? "\n" : "\n\n";
+  const block = `${gap}${stringify({ [key]: [table] }).trim()}\n`;
+  return checked(kept + (text.includes("\r\n") ? block.replaceAll("\n", "\r\n") : block), document, key, [
+    ...tables,
+    table,
+  ]);
+}
+
+/** Removes the account's headers and values. Comments on lines of their own stay. */
+export function cutAccount({ text, document }: ConfigFile, index: number): string {
+  const key = spellingOf(document, "accounts") ?? "accounts";
+  const kept: string[] = [];
+  let current = -1;
+  let cutting = false;
+  for (const statement of statementsOf(text)) {
+    const start = statement.trimStart()[0];
+    if (start === "[") {
+      const under = parseToml(statement)[key];
+      if (Array.isArray(under)) current++;
+      cutting = under !== undefined && current === index;
+      if (cutting && kept.at(-1)?.trim() === "") kept.pop();
+    }
+    if (!cutting || start === undefined || start === "#") kept.push(statement);
+  }
+  return checked(kept.join(""), document, key, accountTables(document).toSpliced(index, 1));
+}
+
+/** `accounts = []` cannot be followed by `[[accounts]]`. */
+function withoutEmptyList(text: string, key: string): string {
+  const statements = statementsOf(text);
+  const index = statements.findIndex((statement) => key in parseToml(statement));
+  return statements.with(index, statements[index]?.match(/#.*\r?\n?/g)?.join("") ?? "").join("");
+}
+
+/** The text in whole lines, with a value that spans several kept as one piece. */
+function statementsOf(text: string): string[] {
+  const statements: string[] = [];
+  let start = 0;
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token === "[" || token === "{") depth++;
+    if (token === "]" || token === "}") depth--;
+    if (token !== "\n" || depth > 0) continue;
+    statements.push(text.slice(start, index + 1));
+    start = index + 1;
+  }
+  return [...statements, text.slice(start)];
+}
+
+function checked(edited: string, before: Table, key: string, tables: readonly Table[]): string {
+  let after: Table | undefined;
+  try {
+    after = { [key]: [], ...parseToml(edited) };
+  } catch {}
+  // Cloning evens out the prototypes of parsed and made tables.
+  if (isDeepStrictEqual(structuredClone(after), structuredClone({ ...before, [key]: tables }))) return edited;
+  throw invalid("Its accounts are not written as [[accounts]] tables, so nothing was changed. Edit it by hand.");
+}

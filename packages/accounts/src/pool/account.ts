@@ -1,0 +1,145 @@
+import type { Credential, Credentials, Prices } from "@understudy/core";
+import { compact, isRecord, suggest } from "@understudy/core/internal";
+import { findProvider, PROVIDER_IDS } from "@understudy/core/provider-env";
+import { invalid, quoted } from "../invalid.ts";
+
+/** One way to pay one provider. It has exactly one of `apiKey`, `oauthToken` and `configDir`. */
+export interface Account {
+  /** Unique in its pool, ignoring letter case. Spend is recorded under it. */
+  readonly id: string;
+  /** A provider's id or alias. Default `anthropic`; an unknown one is rejected. */
+  readonly provider?: string | undefined;
+  /** Default: `api_key` with an `apiKey`, else `oauth`. */
+  readonly type?: "api_key" | "oauth" | undefined;
+  readonly label?: string | undefined;
+  readonly apiKey?: string | undefined;
+  readonly oauthToken?: string | undefined;
+  /** A folder that holds a CLI's login. */
+  readonly configDir?: string | undefined;
+  /** The lowest goes first. Default 10 for a key and 5 for OAuth. */
+  readonly priority?: number | undefined;
+  /** For each calendar month in UTC. Default: no limit. */
+  readonly monthlyBudgetUsd?: number | undefined;
+  /** The only endpoint that may be given this account. Default: any endpoint of its provider. */
+  readonly baseUrl?: string | undefined;
+  /** Epoch milliseconds from which the account is skipped. */
+  readonly expiresAt?: number | undefined;
+  /** What this account pays, where that is not the list price. */
+  readonly prices?: Prices | undefined;
+}
+
+/** An account with its defaults filled in, and without its credential. */
+export interface AccountInfo extends Omit<Account, keyof Credential> {
+  readonly provider: string;
+  readonly type: "api_key" | "oauth";
+  readonly priority: number;
+}
+
+export interface PooledAccount {
+  readonly info: AccountInfo;
+  readonly kind: keyof Credential;
+  readonly credentials: Credentials;
+}
+
+const KINDS = ["apiKey", "oauthToken", "configDir"] as const;
+const FIELDS = [
+  "id",
+  "provider",
+  "type",
+  "label",
+  "priority",
+  "monthlyBudgetUsd",
+  "baseUrl",
+  "expiresAt",
+  "prices",
+  ...KINDS,
+];
+const MAX_ID_LENGTH = 200;
+
+/** Throws `invalid_request`, naming the account and never its secret. */
+export function checkAccount(account: Account): PooledAccount {
+  const id = isRecord(account) && typeof account.id === "string" ? account.id.trim() : "";
+  if (id === "" || id.length > MAX_ID_LENGTH || /\p{Cc}/u.test(id)) {
+    throw invalid(
+      `An account needs an id: one line of text, of at most ${MAX_ID_LENGTH} characters. Got ${quoted(id)}.`,
+    );
+  }
+  function fail(problem: string): never {
+    throw invalid(`Account ${quoted(id)} ${problem}`);
+  }
+
+  // A misspelt budget would otherwise mean no limit.
+  const unknown = Object.keys(account).find((field) => !FIELDS.includes(field));
+  if (unknown !== undefined) fail(`has an unknown field ${quoted(unknown)}. ${choices(unknown, FIELDS)}`);
+
+  const [kind, extra] = KINDS.filter((name) => account[name] !== undefined);
+  if (kind === undefined || extra !== undefined) fail(`needs exactly one of ${KINDS.join(", ")}.`);
+  const secret = typeof account[kind] === "string" ? account[kind].trim() : "";
+  if (secret === "") fail(`has an empty ${kind}.`);
+  if (kind !== "configDir" && !isSendable(secret) && !isReference(secret)) {
+    fail(`has a space or a character that is not ASCII in its ${kind}. Copy it again.`);
+  }
+  const type = kind === "apiKey" ? "api_key" : "oauth";
+  if (account.type !== undefined && account.type !== type) fail(`has ${kind}, so its type must be "${type}".`);
+
+  const { label, priority = type === "api_key" ? 10 : 5, monthlyBudgetUsd, baseUrl, expiresAt, prices } = account;
+  if (label !== undefined && typeof label !== "string") fail("has a label that is not text.");
+  if (!Number.isFinite(priority)) fail("has a priority that is not a number.");
+  if (monthlyBudgetUsd !== undefined && !isAmount(monthlyBudgetUsd))
+    fail("needs a monthly budget that is a number, 0 or more.");
+  if (expiresAt !== undefined && !Number.isFinite(expiresAt)) fail("needs expiresAt in epoch milliseconds.");
+  if (baseUrl !== undefined && !isWebUrl(baseUrl)) fail("needs a base URL that starts with http:// or https://.");
+  for (const [model, price] of Object.entries(prices ?? {})) {
+    if (!isAmount(price?.input) || !isAmount(price.output))
+      fail(`needs an input and an output price for ${quoted(model)}.`);
+  }
+
+  const provider = providerIdOf(id, account.provider);
+  const budget = Number.isFinite(monthlyBudgetUsd) ? monthlyBudgetUsd : undefined;
+  const info = compact<AccountInfo>({
+    id,
+    provider,
+    type,
+    label,
+    priority,
+    monthlyBudgetUsd: budget,
+    baseUrl,
+    expiresAt,
+    prices,
+  });
+  return { info: Object.freeze(info), kind, credentials: { [provider]: { [kind]: secret } as unknown as Credential } };
+}
+
+export function providerIdOf(accountId: string, provider: string = "anthropic"): string {
+  const name = String(provider);
+  const found = findProvider(name);
+  if (found !== undefined) return found.id;
+  throw invalid(`Account ${quoted(accountId)} has an unknown provider ${quoted(name)}. ${choices(name, PROVIDER_IDS)}`);
+}
+
+/** The form in which ids and labels are compared. */
+export function nameKey(name: string): string {
+  return name.trim().toLowerCase();
+}
+
+export function isAmount(value: unknown): value is number {
+  return typeof value === "number" && value >= 0;
+}
+
+export function isReference(value: string): boolean {
+  return /^secret:/i.test(value);
+}
+
+/** Whether it can be a key: it fits in a header, and is not the mere name of one. */
+export function isSendable(secret: string): boolean {
+  return /^[\x21-\x7e]+$/.test(secret) && !isReference(secret);
+}
+
+function isWebUrl(url: string): boolean {
+  return URL.canParse(url) && /^https?:$/.test(new URL(url).protocol);
+}
+
+function choices(typed: string, valid: readonly string[]): string {
+  const near = suggest(typed, valid);
+  return near === undefined ? `Use one of ${valid.join(", ")}.` : `Did you mean "${near}"?`;
+}

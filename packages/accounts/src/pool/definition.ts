@@ -1,0 +1,39 @@
+import type { StateStore } from "@understudy/core";
+import type { Strategy } from "../rotation/strategy.ts";
+import type { AccountBudget, TenantBudget } from "../spend/budgets.ts";
+import type { LedgerEntry, LedgerFilter } from "../spend/ledger.ts";
+import type { MonthOptions } from "../spend/month.ts";
+import type { Account, AccountInfo } from "./account.ts";
+
+/** Each tenant's limit for a calendar month in UTC, or a function asked before each attempt. `undefined`: no limit. */
+export type TenantBudgets =
+  Readonly<Record<string, number | undefined>> | ((tenant: string) => number | undefined | Promise<number | undefined>);
+
+export interface AccountPoolOptions {
+  readonly accounts?: readonly Account[] | undefined;
+  /** Default `priority`. */
+  readonly strategy?: Strategy | undefined;
+  /** Where spend is kept. Default: the store of the first chain that uses the pool, else memory. */
+  readonly store?: StateStore | undefined;
+  /** They apply to a request's `tenant`, even on its own `credentials`. If the function throws, the run is refused. */
+  readonly tenantBudgetsUsd?: TenantBudgets | undefined;
+  /** What an attempt with no `maxCostUsd` holds of a budget. Default $1 for a runtime with file tools, else $0.10. */
+  readonly reserveUsd?: number | undefined;
+}
+
+/**
+ * Accounts, and what has been spent on them. The three summaries reject when the store fails, and when the pool has no
+ * `store` and no chain has given it one yet.
+ */
+export interface AccountPool {
+  /** In effect from the next run. Throws `invalid_request` for an invalid account or an id that is taken. */
+  add(account: Account): AccountInfo;
+  /** Says whether the account was there. Its running attempts finish, and its spend stays on record. */
+  remove(id: string): boolean;
+  /** In the order that they were added. */
+  list(): AccountInfo[];
+  budgetSummary(options?: MonthOptions): Promise<AccountBudget[]>;
+  tenantBudget(tenant: string, options?: MonthOptions): Promise<TenantBudget>;
+  /** The entries of one month that match, failed attempts included. It scans the store: keep it off a request's path. */
+  ledger(filter?: LedgerFilter): Promise<LedgerEntry[]>;
+}

@@ -1,0 +1,117 @@
+import {
+  type ChainContext,
+  type ChainDefinition,
+  type Credentials,
+  memoryStore,
+  type StateStore,
+} from "@understudy/core";
+import { isRecord } from "@understudy/core/internal";
+import { invalid, quoted } from "../invalid.ts";
+import { STRATEGIES, type Strategy } from "../rotation/strategy.ts";
+import { admit } from "../spend/admit.ts";
+import { type Account, checkAccount, isAmount, isReference, nameKey, type PooledAccount } from "./account.ts";
+import type { AccountPoolOptions, TenantBudgets } from "./definition.ts";
+
+/** What a pool and the chains that use it share. */
+export class PoolState {
+  readonly strategy: Strategy;
+  readonly reserveUsd: number | undefined;
+  /** The store that the user gave the pool. */
+  readonly ownStore: StateStore | undefined;
+  /** One function for all of this pool's chains, which is how core knows to call it once for each attempt. */
+  readonly admit: NonNullable<ChainDefinition["admit"]> = (target, request, context) =>
+    admit(this, target, request, context);
+  /** Changes whenever the accounts do. */
+  revision = 0;
+  readonly #tenantBudgets: TenantBudgets;
+  readonly #byId = new Map<string, PooledAccount>();
+  readonly #byCredentials = new WeakMap<Credentials, PooledAccount>();
+  #store: StateStore | undefined;
+
+  constructor({ accounts = [], strategy = "priority", store, tenantBudgetsUsd = {}, reserveUsd }: AccountPoolOptions) {
+    if (!STRATEGIES.includes(strategy))
+      throw invalid(`The strategy ${quoted(String(strategy))} is not one of ${STRATEGIES.join(", ")}.`);
+    if (reserveUsd !== undefined && !(Number.isFinite(reserveUsd) && reserveUsd > 0))
+      throw invalid("reserveUsd must be a number above 0.");
+    if (!Array.isArray(accounts)) throw invalid("A pool's `accounts` must be an array.");
+    if (typeof tenantBudgetsUsd !== "function" && (!isRecord(tenantBudgetsUsd) || tenantBudgetsUsd instanceof Map)) {
+      throw invalid("tenantBudgetsUsd must be a plain object of amounts by tenant, or a function of the tenant.");
+    }
+    for (const [tenant, usd] of typeof tenantBudgetsUsd === "function" ? [] : Object.entries(tenantBudgetsUsd))
+      checkBudget(tenant, usd);
+    this.strategy = strategy;
+    this.reserveUsd = reserveUsd;
+    this.ownStore = store;
+    this.#store = store;
+    this.#tenantBudgets = tenantBudgetsUsd;
+    for (const account of accounts) this.add(account);
+  }
+
+  get accounts(): PooledAccount[] {
+    return [...this.#byId.values()];
+  }
+
+  add(account: Account): PooledAccount {
+    const pooled = checkAccount(account);
+    const { id, provider } = pooled.info;
+    if (this.#byId.has(nameKey(id))) throw invalid(`Two accounts have the id ${quoted(id)}. Give each its own.`);
+    if (pooled.kind !== "configDir" && isReference(pooled.credentials[provider]?.[pooled.kind] ?? "")) {
+      throw invalid(
+        `Account ${quoted(id)} has a secret:// reference, which only config.toml resolves. Pass the secret itself.`,
+      );
+    }
+    this.#byId.set(nameKey(id), pooled);
+    this.#byCredentials.set(pooled.credentials, pooled);
+    this.revision++;
+    return pooled;
+  }
+
+  remove(id: string): boolean {
+    const wasThere = this.#byId.delete(nameKey(id));
+    if (wasThere) this.revision++;
+    return wasThere;
+  }
+
+  has(account: PooledAccount): boolean {
+    return this.#byId.get(nameKey(account.info.id)) === account;
+  }
+
+  /** By identity, so that neither a caller's credentials nor another pool's can pass for one of these accounts. */
+  accountWith(credentials: Credentials | undefined): PooledAccount | undefined {
+    return credentials && this.#byCredentials.get(credentials);
+  }
+
+  async tenantBudgetUsd(tenant: string): Promise<number | undefined> {
+    const budgets = this.#tenantBudgets;
+    if (typeof budgets === "function") return checkBudget(tenant, await budgets(tenant));
+    return Object.hasOwn(budgets, tenant) ? checkBudget(tenant, budgets[tenant]) : undefined;
+  }
+
+  /** A pool keeps its first store for good: a budget split between two would hold in neither. */
+  adopt(store: StateStore | undefined): void {
+    this.#store ??= store;
+  }
+
+  storeFor(context: ChainContext): StateStore {
+    this.#store ??= context.store ?? memoryStore();
+    if (this.ownStore === undefined && context.store !== undefined && context.store !== this.#store) {
+      const message =
+        "This pool keeps its spend where its first chain did, not in this chain's store. Give accountPool a `store`.";
+      context.warn({ code: "account_store_differs", message });
+    }
+    return this.#store;
+  }
+
+  storeToRead(): StateStore {
+    if (this.#store !== undefined) return this.#store;
+    throw invalid(
+      "This pool does not know yet where its spend is kept. Give accountPool a `store`; memoryStore() will do for one process.",
+    );
+  }
+}
+
+function checkBudget(tenant: string, usd: unknown): number | undefined {
+  if (usd === undefined || usd === Number.POSITIVE_INFINITY) return undefined;
+  if (isAmount(usd)) return usd;
+  throw invalid(`Tenant ${quoted(tenant)} needs a monthly budget that is a number, 0 or more.`);
+}

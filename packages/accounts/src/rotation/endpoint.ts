@@ -1,0 +1,12 @@
+import type { Target } from "@understudy/core";
+import type { AccountInfo } from "../pool/account.ts";
+
+/** An account with its own base URL is for that endpoint alone. */
+export function servesEndpoint({ baseUrl }: AccountInfo, { endpoint }: Target): boolean {
+  return baseUrl === undefined || (URL.canParse(endpoint) && placeOf(endpoint) === placeOf(baseUrl));
+}
+
+function placeOf(url: string): string {
+  const { origin, pathname } = new URL(url);
+  return origin + pathname.replace(/\/$/, "");
+}

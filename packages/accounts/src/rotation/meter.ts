@@ -1,0 +1,31 @@
+import { type AgentRuntime, type Chain, type ChainDefinition, type ChainOptions, defineChain } from "@understudy/core";
+import { invalid } from "../invalid.ts";
+import { stateOf } from "../pool/account-pool.ts";
+import type { AccountPool } from "../pool/definition.ts";
+import type { PoolState } from "../pool/pool-state.ts";
+
+export interface MeterOptions extends ChainOptions {
+  /** Keeps the ledger and the tenants' budgets. It needs no account. */
+  readonly accounts: AccountPool;
+}
+
+/**
+ * Records every attempt inside `runtime` in the pool's ledger, and holds it to its tenant's budget, whatever credential
+ * it runs on. It chooses no account, and a `rotate` inside it is not counted twice.
+ */
+export function meter(runtime: AgentRuntime, options: MeterOptions): Chain {
+  const { accounts, ...chain } = options;
+  const members = [{ runtime }];
+  return defineChain({ ...metering(runtime, stateOf(accounts), chain), members: () => members });
+}
+
+/** What makes a chain around `runtime` answer to a pool. */
+export function metering(
+  runtime: AgentRuntime,
+  pool: PoolState,
+  options: ChainOptions,
+): Omit<ChainDefinition, "members"> {
+  if (typeof runtime?.stream !== "function") throw invalid("The first argument must be a runtime, such as claude().");
+  pool.adopt(options.store);
+  return { ...options, id: options.id ?? runtime.id, store: options.store ?? pool.ownStore, admit: pool.admit };
+}

@@ -1,0 +1,91 @@
+import {
+  type AgentRequest,
+  type AgentRuntime,
+  type Candidate,
+  type Chain,
+  type ChainContext,
+  type ChainOptions,
+  defineChain,
+  type ProbeOptions,
+} from "@understudy/core";
+import type { Account } from "../pool/account.ts";
+import { accountPool, stateOf } from "../pool/account-pool.ts";
+import type { AccountPool } from "../pool/definition.ts";
+import { recallAccount } from "./affinity.ts";
+import { metering } from "./meter.ts";
+import { buildRoster, type Member, type Roster } from "./roster.ts";
+import { type Order, type Ordering, orderingOf } from "./strategy.ts";
+
+export interface RotateOptions extends ChainOptions {
+  /** A pool, or the accounts for a private one with the default settings. */
+  readonly accounts: AccountPool | readonly Account[];
+  /** Narrows the pool to these ids or labels, in any letter case. If none matches, all are used, with a warning. */
+  readonly only?: readonly string[] | undefined;
+}
+
+interface Lineup {
+  readonly revision: number;
+  readonly roster: Roster;
+  readonly ordering: Ordering;
+}
+
+/**
+ * Runs `runtime` on the pool's accounts of its provider, moving to the next when one fails or is out of budget.
+ * With no account that it can use, or with a request's own `credentials`, it runs as it is and is still metered.
+ * A chain of several providers fails `invalid_request`: rotate each of its members.
+ */
+export function rotate(runtime: AgentRuntime, options: RotateOptions): Chain {
+  const { accounts, only = [], ...chain } = options;
+  const pool = stateOf(Array.isArray(accounts) ? accountPool({ accounts }) : (accounts as AccountPool));
+  const asItIs = [{ runtime }];
+  let kept: Lineup | undefined;
+  let building: Promise<Lineup> | undefined;
+
+  async function build(): Promise<Lineup> {
+    const { revision } = pool;
+    const roster = await buildRoster(runtime, pool.accounts, only);
+    const lineup = { revision, roster, ordering: orderingOf(pool.strategy, roster) };
+    // A CLI that is not installed turns every account down. Once it is, it must not go on without them.
+    kept = roster.warning?.code === "accounts_unusable" ? undefined : lineup;
+    return lineup;
+  }
+
+  async function currentLineup(): Promise<Lineup> {
+    if (kept?.revision === pool.revision) return kept;
+    building ??= build().finally(() => {
+      building = undefined;
+    });
+    const lineup = await building;
+    return lineup.revision === pool.revision ? lineup : currentLineup();
+  }
+
+  return defineChain({
+    ...metering(runtime, pool, chain),
+
+    async members({ credentials }: ProbeOptions): Promise<readonly Candidate[]> {
+      if (credentials !== undefined) return asItIs;
+      const { members } = (await currentLineup()).roster;
+      return members.length > 0 ? members : asItIs;
+    },
+
+    async plan(request: AgentRequest<unknown>, context: ChainContext): Promise<Iterable<Candidate>> {
+      if (request.credentials !== undefined) return asItIs;
+      const { roster, ordering } = await currentLineup();
+      if (roster.warning) context.warn({ ...roster.warning, runtime: runtime.id });
+      if (roster.members.length <= 1) return roster.members.length === 0 ? asItIs : roster.members;
+      const store = pool.storeFor(context);
+      const recalled =
+        request.session && (await recallAccount(store, roster.provider, request.tenant, context.sessionId));
+      const order = await ordering({ store, model: request.model, prices: context.prices });
+      return inOrder(recalled === undefined ? undefined : roster.byId.get(recalled), order);
+    },
+  });
+}
+
+function* inOrder(first: Member | undefined, { members, start }: Order): Generator<Member> {
+  if (first !== undefined) yield first;
+  for (let step = 0; step < members.length; step++) {
+    const member = members[(start + step) % members.length];
+    if (member !== undefined && member !== first) yield member;
+  }
+}

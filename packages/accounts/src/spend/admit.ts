@@ -1,0 +1,109 @@
+import {
+  type Admission,
+  AgentError,
+  type AgentRequest,
+  type Attempt,
+  type ChainContext,
+  type Target,
+} from "@understudy/core";
+import { messageOf } from "@understudy/core/internal";
+import { quoted } from "../invalid.ts";
+import type { PooledAccount } from "../pool/account.ts";
+import type { PoolState } from "../pool/pool-state.ts";
+import { rememberAccount } from "../rotation/affinity.ts";
+import { servesEndpoint } from "../rotation/endpoint.ts";
+import { type Book, bookOf } from "./book.ts";
+import { accountPayer, type Payer, reserveFor, tenantPayer, uncheckable } from "./budgets.ts";
+import { costNanosOf } from "./charge.ts";
+import { ledgerKey, ledgerTotals } from "./ledger.ts";
+import { currentMonth } from "./month.ts";
+import type { Grant } from "./tally.ts";
+import { toUsd } from "./tally-record.ts";
+
+/** Held for an attempt with no `maxCostUsd`. An agent with file tools works far longer than one API call. */
+const DEFAULT_RESERVE_USD = { agent: 1, api: 0.1 };
+
+interface Hold {
+  readonly payer: Payer;
+  readonly grant: Grant | undefined;
+}
+
+/** Reserves from the account's and the tenant's budgets, and settles with them and the ledger. */
+export async function admit(
+  pool: PoolState,
+  target: Target,
+  request: AgentRequest<unknown>,
+  context: ChainContext,
+): Promise<Admission> {
+  const { tenant } = request;
+  const book = bookOf(pool.storeFor(context));
+  const month = currentMonth();
+  const account = pool.accountWith(request.credentials);
+  if (account !== undefined) assertUsable(account, pool, target);
+
+  const payers = account === undefined ? [] : [accountPayer(account.info, month)];
+  if (tenant !== undefined) {
+    const budgetUsd = await pool.tenantBudgetUsd(tenant).catch((cause: unknown) => {
+      throw uncheckable(`Tenant ${quoted(tenant)}`, "request", cause);
+    });
+    payers.push(tenantPayer(tenant, budgetUsd, month));
+  }
+  const wantedUsd =
+    request.maxCostUsd ?? pool.reserveUsd ?? DEFAULT_RESERVE_USD[target.supports.files ? "agent" : "api"];
+  const holds = target.local
+    ? payers.map((payer) => ({ payer, grant: undefined }))
+    : await reserveAll(payers, wantedUsd, book);
+
+  async function settle(attempt: Attempt): Promise<void> {
+    const costNanos = costNanosOf(attempt, target);
+    const writes = holds.map(({ payer: { key }, grant }) => {
+      const charge = costNanos === undefined ? { unpricedNanos: grant?.reservedNanos } : { costNanos };
+      const isCharged = (costNanos ?? grant?.reservedNanos ?? 0) > 0 && book.isFirstEntry(attempt, key);
+      return isCharged || grant ? book.tally(key).add(isCharged ? charge : {}, grant?.reservedNanos) : undefined;
+    });
+    const entry = ledgerKey(month, {
+      tenant,
+      provider: target.provider,
+      account: target.account,
+      model: attempt.model,
+    });
+    if (attempt.outcome !== "skipped" && book.isFirstEntry(attempt, entry)) {
+      writes.push(book.tally(entry).add(ledgerTotals(attempt, costNanos)));
+    }
+    if (account !== undefined && attempt.outcome === "succeeded") {
+      writes.push(rememberAccount(book.store, account.info, tenant, context.sessionId));
+    }
+    const failure = (await Promise.allSettled(writes)).find((write) => write.status === "rejected");
+    if (failure === undefined) return;
+    const message = `Spend is not recorded yet, and is retried while this process runs: ${messageOf(failure.reason)}`;
+    context.warn({ code: "spend_not_recorded", message, runtime: target.runtime });
+  }
+
+  const free = holds.flatMap(({ grant }) => grant?.freeNanos ?? []);
+  // A cap on a runtime that reports spend only at the end would stop nothing.
+  return { settle, maxCostUsd: free.length > 0 && target.supports.costCap ? toUsd(Math.min(...free)) : undefined };
+}
+
+function assertUsable(account: PooledAccount, pool: PoolState, target: Target): void {
+  const { id, expiresAt = Number.POSITIVE_INFINITY } = account.info;
+  const problem =
+    (!pool.has(account) && "was removed from its pool.") ||
+    (expiresAt <= Date.now() && `expired at ${new Date(expiresAt).toISOString()}. Renew it.`) ||
+    (!servesEndpoint(account.info, target) && `is for another endpoint than ${target.endpoint}.`);
+  if (problem)
+    throw new AgentError({ kind: "unavailable", scope: "account", message: `Account ${quoted(id)} ${problem}` });
+}
+
+/** All or nothing. */
+async function reserveAll(payers: readonly Payer[], wantedUsd: number, book: Book): Promise<Hold[]> {
+  const holds: Hold[] = [];
+  try {
+    for (const payer of payers) holds.push({ payer, grant: await reserveFor(payer, wantedUsd, book) });
+    return holds;
+  } catch (error) {
+    await Promise.allSettled(
+      holds.map(({ payer, grant }) => grant && book.tally(payer.key).add({}, grant.reservedNanos)),
+    );
+    throw error;
+  }
+}

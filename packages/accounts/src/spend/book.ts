@@ -1,0 +1,38 @@
+import type { Attempt, StateStore } from "@understudy/core";
+import { Tally, type Writer } from "./tally.ts";
+
+/** This process's open tallies in one store, shared by every pool that uses it. */
+export interface Book {
+  readonly store: StateStore;
+  /** Use it at once: a tally with nothing in flight is forgotten. */
+  tally(key: string): Tally;
+  /** True once for each attempt and key, so that pools inside one another do not count an attempt twice. */
+  isFirstEntry(attempt: Attempt, key: string): boolean;
+}
+
+const books = new WeakMap<StateStore, Book>();
+
+export function bookOf(store: StateStore): Book {
+  const book = books.get(store) ?? openBook(store);
+  books.set(store, book);
+  return book;
+}
+
+function openBook(store: StateStore): Book {
+  const writer: Writer = { id: crypto.randomUUID(), sequence: 0 };
+  const tallies = new Map<string, Tally>();
+  const entered = new WeakMap<Attempt, string[]>();
+  return {
+    store,
+    tally(key: string): Tally {
+      const tally = tallies.get(key) ?? new Tally(store, key, writer, () => tallies.delete(key));
+      tallies.set(key, tally);
+      return tally;
+    },
+    isFirstEntry(attempt: Attempt, key: string): boolean {
+      const keys = entered.get(attempt) ?? [];
+      entered.set(attempt, [...keys, key]);
+      return !keys.includes(key);
+    },
+  };
+}

@@ -1,0 +1,95 @@
+import { AgentError, type StateStore } from "@understudy/core";
+import { compact, messageOf } from "@understudy/core/internal";
+import { quoted } from "../invalid.ts";
+import { type AccountInfo, nameKey } from "../pool/account.ts";
+import type { Book } from "./book.ts";
+import { endOf } from "./month.ts";
+import type { Grant } from "./tally.ts";
+import { chargedIn, liveLeases, readTally, reservedIn, toNanos, toUsd } from "./tally-record.ts";
+
+/** One month of a budget, over every process that shares the store. */
+export interface Budget {
+  readonly month: string;
+  /** The limit as it is set now; `undefined` when there is none. */
+  readonly budgetUsd?: number;
+  /** The known costs. */
+  readonly spentUsd: number;
+  /** The reservations that attempts of unknown cost have kept. */
+  readonly unpricedUsd: number;
+  /** Held by attempts that are running. */
+  readonly reservedUsd: number;
+  /** The limit less those three, and never below 0. */
+  readonly remainingUsd?: number;
+}
+
+export interface AccountBudget extends Budget {
+  readonly account: string;
+  readonly provider: string;
+}
+
+export interface TenantBudget extends Budget {
+  readonly tenant: string;
+}
+
+/** An account or a tenant, in one month. Its spend is kept even with no limit, so that one set later counts it. */
+export interface Payer {
+  readonly key: string;
+  readonly month: string;
+  readonly name: string;
+  readonly budgetUsd: number | undefined;
+  /** `account` moves on to the next account; `request` ends the run. */
+  readonly scope: "account" | "request";
+}
+
+export function accountPayer({ id, provider, monthlyBudgetUsd }: AccountInfo, month: string): Payer {
+  const key = `budget/${month}/account/${provider}/${nameKey(id)}`;
+  return { key, month, name: `Account ${quoted(id)}`, budgetUsd: monthlyBudgetUsd, scope: "account" };
+}
+
+export function tenantPayer(tenant: string, budgetUsd: number | undefined, month: string): Payer {
+  return {
+    key: `budget/${month}/tenant/${tenant}`,
+    month,
+    name: `Tenant ${quoted(tenant)}`,
+    budgetUsd,
+    scope: "request",
+  };
+}
+
+/** `undefined` when there is no limit. Throws `budget_exceeded` when there is no room, or no way to know. */
+export async function reserveFor(payer: Payer, wantedUsd: number, book: Book): Promise<Grant | undefined> {
+  const { key, month, name, budgetUsd, scope } = payer;
+  if (budgetUsd === undefined) return undefined;
+  const claim = { wantedNanos: Math.max(1, toNanos(wantedUsd)), limitNanos: toNanos(budgetUsd) };
+  const grant = await book
+    .tally(key)
+    .reserve(claim)
+    .catch((cause: unknown) => {
+      throw uncheckable(name, scope, cause);
+    });
+  if (grant.reservedNanos > 0) return grant;
+  const isSpent = grant.chargedNanos >= claim.limitNanos;
+  const message = isSpent
+    ? `${name} has used its budget of $${budgetUsd} for ${month}. Raise it, or wait for next month.`
+    : `${name} has the rest of its $${budgetUsd} budget reserved by calls that are running. Try again when they end.`;
+  throw new AgentError({ kind: "budget_exceeded", scope, message, retryAt: isSpent ? endOf(month) : undefined });
+}
+
+export function uncheckable(name: string, scope: Payer["scope"], cause: unknown): AgentError {
+  const message = `${name} was refused, because its budget cannot be checked: ${messageOf(cause)}`;
+  return new AgentError({ kind: "budget_exceeded", scope, message, cause });
+}
+
+export async function readBudget(store: StateStore, { key, month, budgetUsd }: Payer): Promise<Budget> {
+  const record = readTally(key, (await store.get(key))?.value);
+  const reservedNanos = reservedIn(liveLeases(record));
+  const takenNanos = chargedIn(record.totals) + reservedNanos;
+  return compact({
+    month,
+    budgetUsd,
+    spentUsd: toUsd(record.totals.costNanos ?? 0),
+    unpricedUsd: toUsd(record.totals.unpricedNanos ?? 0),
+    reservedUsd: toUsd(reservedNanos),
+    remainingUsd: budgetUsd === undefined ? undefined : toUsd(Math.max(0, toNanos(budgetUsd) - takenNanos)),
+  });
+}

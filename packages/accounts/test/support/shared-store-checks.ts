@@ -1,0 +1,46 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { accountPool } from "@understudy/accounts";
+import type { StateStore } from "@understudy/core";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { keyAccount } from "./vendor.ts";
+
+async function job(place: string, calls: number, mode: string) {
+  const args = ["--import", "tsx", fileURLToPath(new URL("job.ts", import.meta.url)), place, String(calls), mode];
+  return (await promisify(execFile)(process.execPath, args)).stdout;
+}
+
+/** What must hold between real processes, on any shared store. */
+export function sharedStoreChecks(open: () => Promise<{ place: string; store: StateStore }>) {
+  const readerOf = (store: StateStore) => accountPool({ store, accounts: [keyAccount("a"), keyAccount("b")] });
+
+  test("a cooldown learnt by one process is honoured by a new one", async () => {
+    const { place } = await open();
+    expect(await job(place, 1, "limited")).toBe("ab");
+    expect(await job(place, 2, "healthy")).toBe("bb");
+  });
+
+  test("eight processes spending at once lose nothing and keep to the budget", async () => {
+    const { place, store } = await open();
+    const used = (await Promise.all(Array.from({ length: 8 }, () => job(place, 10, "busy")))).join("");
+    expect([used.length, used.replaceAll("b", "").length]).toEqual([160, 80]);
+    const reader = readerOf(store);
+    expect(await reader.budgetSummary()).toMatchObject([{ spentUsd: 20, reservedUsd: 0 }, { spentUsd: 20 }]);
+    expect(await reader.tenantBudget("t")).toMatchObject({ spentUsd: 40 });
+    expect(await reader.ledger()).toMatchObject([
+      { attempts: 80, costUsd: 20 },
+      { attempts: 80, costUsd: 20 },
+    ]);
+  }, 180_000);
+
+  test("the reservation of a process killed with -9 holds, then expires", async () => {
+    const { place, store } = await open();
+    await expect(job(place, 1, "dies")).rejects.toThrow();
+    const [before] = await readerOf(store).budgetSummary();
+    expect(before?.reservedUsd).toBe(0.25);
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 10 * 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await readerOf(store).budgetSummary({ month: before?.month }))[0]?.reservedUsd).toBe(0);
+  });
+}
