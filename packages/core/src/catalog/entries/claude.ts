@@ -1,5 +1,14 @@
 import type { CatalogEntry } from "../entry.ts";
 
+// No settings file is read: a folder's own could run hooks, or widen access, at any level.
+const HEADLESS = [
+  ...["-p", "--output-format", "stream-json", "--verbose", "--input-format", "stream-json"],
+  ...["--setting-sources", "", "--strict-mcp-config"],
+];
+const READ = "Read,Glob,Grep";
+const WEB = "WebFetch,WebSearch";
+const EDIT = `${READ},${WEB},Edit,Write,NotebookEdit,Task`;
+
 export const claude: CatalogEntry = {
   id: "claude",
   label: "Claude Code",
@@ -37,21 +46,11 @@ export const claude: CatalogEntry = {
     baseUrl: true,
     usage: "live",
   },
-  permissions: { "read-only": ["native"], "workspace-write": ["native", "os-sandbox", "no-shell"] },
+  permissions: { "read-only": ["native"], "workspace-write": ["native", "no-shell"] },
   probes: {
     status: { args: ["auth", "status"], signedIn: '"loggedIn": ?true', signedOut: '"loggedIn": ?false' },
     models: {
-      args: [
-        "-p",
-        "--output-format",
-        "stream-json",
-        "--verbose",
-        "--input-format",
-        "stream-json",
-        "--setting-sources",
-        "",
-        "--strict-mcp-config",
-      ],
+      args: HEADLESS,
       stdin: '{"type":"control_request","request_id":"1","request":{"subtype":"initialize"}}\n',
       list: "response.response.models",
       id: "resolvedModel",
@@ -59,15 +58,50 @@ export const claude: CatalogEntry = {
       efforts: "supportedEffortLevels",
     },
   },
-  failures: [{ pattern: "No conversation found with session ID", kind: "session_lost" }],
-  args: [
-    "-p",
-    "--output-format",
-    "stream-json",
-    "--verbose",
-    "--include-partial-messages",
-    "--input-format",
-    "stream-json",
+  failures: [
+    { pattern: "No conversation found with session ID", kind: "session_lost" },
+    { pattern: "sandbox required but unavailable", kind: "unsupported" },
+    { pattern: "Reached maximum budget", kind: "budget_exceeded" },
+    { pattern: "valid structured output", kind: "invalid_output" },
+    { pattern: "exceeded the \\d+ output token maximum", kind: "protocol", scope: "request" },
   ],
-  env: { CLAUDE_CODE_NO_MODEL_FALLBACK: "1", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+  args: [...HEADLESS, "--include-partial-messages"],
+  env: {
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // Otherwise a 403 or an unknown 400 moves to an older model, and a broken stream is retried unannounced.
+    CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
+    CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
+    // Background work reports after the result, and the memory folder is writable from any workspace.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  },
+  parts: {
+    // Ignoring the folder's settings also drops its CLAUDE.md, which comes back as that of an added folder.
+    instructions: { args: ["--add-dir", "{{cwd}}"], env: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" } },
+    temporaryFolder: { env: { CLAUDE_CODE_TMPDIR: "{{tmp}}" } },
+    noTools: { when: ["no-tools"], args: ["--permission-mode", "dontAsk", "--tools", ""] },
+    readOnly: { when: ["read-only"], args: ["--permission-mode", "dontAsk", "--tools", READ, "--allowedTools", READ] },
+    noShell: { when: ["no-shell"], args: ["--tools", EDIT] },
+    shell: { when: ["workspace-write"], args: ["--tools", `${EDIT},Bash`, "--allowedTools", "Bash"] },
+    edits: {
+      when: [["no-shell", "workspace-write"]],
+      args: [
+        ...["--permission-mode", "acceptEdits", "--allowedTools", `${READ},${WEB}`],
+        // An isolated subagent gets a Git worktree at the repository's root, which may be outside cwd.
+        ...["--disallowedTools", "Agent(isolation:*)"],
+      ],
+    },
+    fullAccess: { when: ["full-access"], args: ["--dangerously-skip-permissions"] },
+    // Used in place of `fullAccess`, whose flag Claude Code refuses as root.
+    fullAccessAsRoot: {
+      when: ["full-access"],
+      args: ["--permission-mode", "acceptEdits", "--allowedTools", `${EDIT},Bash`],
+    },
+    effort: { args: ["--effort", "{{effort}}"] },
+    system: { args: ["--append-system-prompt-file", "{{tmp}}/system.md"], files: { "system.md": "{{system}}" } },
+    output: { args: ["--json-schema", "{{schema}}"] },
+    resume: { when: ["resume"], args: ["--resume", "{{session}}", "--system-prompt-snapshot", "off"] },
+    // The run's own timeouts bound a tool.
+    mcp: { when: ["mcp"], env: { MCP_TOOL_TIMEOUT: "86400000", CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: "0" } },
+  },
 };

@@ -1,5 +1,9 @@
 import type { CatalogEntry } from "../entry.ts";
 
+const PROVIDER = "model_providers.understudy";
+const set = (...settings: string[]): string[] => settings.flatMap((setting) => ["-c", setting]);
+const disable = (...features: string[]): string[] => features.flatMap((feature) => ["--disable", feature]);
+
 export const codex: CatalogEntry = {
   id: "codex",
   label: "OpenAI Codex",
@@ -14,15 +18,26 @@ export const codex: CatalogEntry = {
   terms: "OpenAI has not said whether a third-party product may use a ChatGPT login. An API key is the supported way.",
   families: ["gpt-", "o1", "o3", "o4", "codex"],
   models: ["gpt-6.3-astra", "gpt-6.2-sol", "gpt-6.2-astra", "gpt-6-astra", "gpt-5.5"],
+  // It never names the model that answered, so the price is known only when we chose it.
+  needsModel: true,
   modelSelection: { form: "flag", flag: "-m" },
   efforts: {
     levels: ["low", "medium", "high", "xhigh"],
     models: { "^gpt-6": ["low", "medium", "high", "xhigh", "max"] },
   },
-  features: { system: true, resume: true, images: true, output: true, mcp: true, baseUrl: true, usage: true },
+  features: {
+    system: true,
+    resume: true,
+    images: true,
+    output: true,
+    mcp: true,
+    noTools: true,
+    baseUrl: true,
+    usage: true,
+  },
   permissions: { "read-only": ["native"], "workspace-write": ["native"] },
   probes: {
-    status: { args: ["login", "status"], signedIn: "^Logged in", signedOut: "^Not logged in" },
+    status: { args: ["login", "status"], signedIn: "^(Logged in|API key configured)", signedOut: "^Not logged in" },
     models: {
       args: ["debug", "models", "--bundled"],
       list: "models",
@@ -33,5 +48,57 @@ export const codex: CatalogEntry = {
       contextTokens: "context_window",
     },
   },
-  args: ["exec", "--json", "--skip-git-repo-check", "--ignore-user-config"],
+  failures: [
+    { pattern: "no rollout found for thread id", kind: "session_lost" },
+    { pattern: "required MCP servers failed to initialize", kind: "unavailable", scope: "request" },
+    { pattern: "Missing environment variable|CODEX_HOME points to", kind: "unavailable", scope: "account" },
+    { pattern: "Input exceeds the maximum length", kind: "invalid_request" },
+    { pattern: "Quota exceeded\\. Check your plan and billing", kind: "billing" },
+    { pattern: "access token could not be refreshed", kind: "auth" },
+    { pattern: "Incomplete response returned, reason: content_filter", kind: "refused" },
+    { pattern: "Incomplete response returned", kind: "protocol", scope: "request" },
+    { pattern: "idle timeout waiting", kind: "timeout" },
+  ],
+  args: [
+    // A rule that allows a command also lets it out of the sandbox.
+    ...["exec", "--json", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules"],
+    ...set('approval_policy="never"', "analytics.enabled=false", 'model_reasoning_summary="auto"'),
+    ...set('project_doc_fallback_filenames=["CLAUDE.md"]'),
+    ...disable("hooks", "plugins", "apps", "shell_snapshot", "api_key_model_discovery", "unbounded_connection_retries"),
+  ],
+  // Only its log tells a retry's delay, and that the sandbox stopped a command.
+  env: { RUST_LOG: "error,codex_core::responses_retry=warn,codex_sandboxing::violation=warn" },
+  parts: {
+    // The built-in provider's four silent retries cannot be switched off. The announced ones are kept.
+    provider: {
+      when: [["key", "baseUrl"]],
+      args: set('model_provider="understudy"', `${PROVIDER}.request_max_retries=0`),
+    },
+    openai: {
+      when: ["key"],
+      unless: ["baseUrl"],
+      args: set(`${PROVIDER}.name="OpenAI"`, `${PROVIDER}.base_url="https://api.openai.com/v1"`),
+    },
+    // Codex takes a value that is not TOML, as no URL is, for a literal string.
+    baseUrl: { when: ["baseUrl"], args: set(`${PROVIDER}.name="understudy"`, `${PROVIDER}.base_url={{baseUrl}}`) },
+    key: { when: ["key"], args: set(`${PROVIDER}.env_key="CODEX_API_KEY"`) },
+    login: { when: ["baseUrl"], unless: ["key"], args: set(`${PROVIDER}.requires_openai_auth=true`) },
+    // `apply_patch` cannot be removed, and its errors reveal a file's lines, so it is kept from seeing the host's files.
+    noTools: {
+      when: ["no-tools"],
+      args: [
+        ...disable("shell_tool", "view_image", "image_generation", "browser_use", "computer_use"),
+        ...set('web_search="disabled"', "agents.enabled=false", 'default_permissions="understudy"'),
+        ...set('permissions.understudy.filesystem={":minimal"="read",":workspace_roots"="read"}'),
+      ],
+    },
+    readOnly: { when: ["read-only"], args: ["-s", "read-only"] },
+    workspaceWrite: {
+      when: ["workspace-write"],
+      args: ["-s", "workspace-write", ...set("sandbox_workspace_write.exclude_slash_tmp=true")],
+    },
+    fullAccess: { when: ["full-access"], args: ["--dangerously-bypass-approvals-and-sandbox"] },
+    effort: { args: set('model_reasoning_effort="{{effort}}"') },
+    output: { args: ["--output-schema", "{{tmp}}/schema.json"], files: { "schema.json": "{{schema}}" } },
+  },
 };

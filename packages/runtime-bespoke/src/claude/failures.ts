@@ -1,0 +1,69 @@
+import type { ErrorKind } from "@understudy/core";
+import type { CliFailure, RetryNotice } from "@understudy/runtime-cli-generic/internal";
+import { contentText, type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
+
+/** Claude Code's codes that settle the kind. The others need the server's wording, which the shared rules read. */
+const KINDS = new Map<unknown, ErrorKind>([
+  ["no_credential", "unavailable"],
+  ["usage_limit_reached", "quota_exhausted"],
+  ["connection_failed", "network"],
+  ["request_timeout", "timeout"],
+  ["prompt_too_long", "context_overflow"],
+  ["refusal", "refused"],
+  ["error_max_budget_usd", "budget_exceeded"],
+  ["error_max_structured_output_retries", "invalid_output"],
+  ["authentication_failed", "auth"],
+  ["billing_error", "billing"],
+  ["model_not_found", "model_not_found"],
+]);
+
+/** What the stream said about a failure. Any of it may be missing. */
+export interface FailureEvidence {
+  readonly result: Fields;
+  /** The made-up `assistant` record that carries an API error. */
+  readonly apiError: Fields;
+  /** The `rate_limit_info` of a rejected request. Only a subscription gets one. */
+  readonly limit: Fields;
+}
+
+export function failureOf({ result, apiError, limit }: FailureEvidence): CliFailure {
+  const codes = [apiError.api_error, result.terminal_reason, result.stop_reason, result.subtype, apiError.error];
+  const kind = codes.map((code) => KINDS.get(code)).find(Boolean);
+  const message =
+    stringOf(result.result) ||
+    (Array.isArray(result.errors) ? result.errors.filter(stringOf).join("\n") : "") ||
+    contentText(fieldsOf(apiError.message).content) ||
+    `Claude Code reported a failure (${stringOf(result.subtype) ?? "with no reason"})`;
+  const status = numberOf(result.api_error_status) ?? numberOf(apiError.api_error_status);
+
+  if (kind === "unavailable") return { message, kind, scope: "account" };
+  if (kind === "quota_exhausted") return { message, status, kind, ...limitOf(limit) };
+  return { message, status, kind };
+}
+
+function limitOf(limit: Fields): Pick<CliFailure, "retryAt" | "scope"> {
+  const resetsAt = numberOf(limit.resetsAt);
+  const isPerModel = /opus|sonnet|haiku|fable/.test(stringOf(limit.rateLimitType) ?? "");
+  return { retryAt: resetsAt && resetsAt * 1000, scope: isPerModel ? "model" : "account" };
+}
+
+/** An `api_retry` record: a status and a code, but none of the server's words. */
+export function retryNoticeOf(retry: Fields): RetryNotice {
+  const status = numberOf(retry.error_status);
+  const delayMs = numberOf(retry.retry_delay_ms);
+  if (status === undefined) {
+    return retry.error === "overloaded" || retry.error === "server_error"
+      ? { message: "The API failed part-way through its answer", kind: "overloaded", delayMs }
+      : { message: "The connection to the API failed", kind: "network", delayMs };
+  }
+  // Its own backoff doubles from 0.5 s to 32 s, plus up to a quarter. Only a longer wait is the server's Retry-After,
+  // and a rate limit's delay is taken for its reset time.
+  const longestBackoffMs = 1.25 * Math.min(32_000, 250 * 2 ** (numberOf(retry.attempt) ?? 1));
+  const isOwnGuess = status === 429 && (delayMs ?? 0) <= longestBackoffMs;
+  return {
+    message: `The API answered ${status} (${stringOf(retry.error) ?? "no reason"})`,
+    status,
+    kind: KINDS.get(retry.error),
+    delayMs: isOwnGuess ? undefined : delayMs,
+  };
+}

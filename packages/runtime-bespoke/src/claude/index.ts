@@ -1,0 +1,22 @@
+import type { AgentRuntime } from "@understudy/core";
+import { CATALOG } from "@understudy/core/catalog";
+import { type CliDriver, type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
+import { ClaudeDecoder } from "./decoder.ts";
+import { planClaude, takesSchema } from "./plan.ts";
+import { canEnforce } from "./shell-sandbox.ts";
+
+const driver: CliDriver = {
+  plan: planClaude,
+  decode: (turn, report) => new ClaudeDecoder(turn, report),
+  canEnforce,
+  nativeOutput: takesSchema,
+};
+
+/**
+ * Claude Code, run headless with none of the user's or the folder's settings and hooks. It signs in with `apiKey`,
+ * else the environment's key or token, else its stored login. A run fails `unavailable` when it is not installed or
+ * has no credential.
+ */
+export function claude(options: CliOptions = {}): AgentRuntime {
+  return cliRuntime(CATALOG.claude, options, driver);
+}

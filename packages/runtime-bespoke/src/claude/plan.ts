@@ -1,0 +1,59 @@
+import type { JsonSchema } from "@understudy/core";
+import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
+import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
+import { unreadInstructions } from "./instructions.ts";
+import { mcpConfig } from "./mcp-config.ts";
+import { sandboxSettings } from "./shell-sandbox.ts";
+
+/** The schema travels in argv, and Windows allows 32,767 characters for all of it. */
+const MAX_SCHEMA_CHARACTERS = 16_000;
+
+/** The schema becomes a tool's input, which must be an object. */
+export function takesSchema(schema: JsonSchema): boolean {
+  return schema.type === "object" && JSON.stringify(schema).length <= MAX_SCHEMA_CHARACTERS;
+}
+
+export async function planClaude(turn: CliTurn): Promise<Invocation> {
+  const base = await planFromEntry({ ...turn, entry: entryForUser(turn.entry), system: systemPrompt(turn) });
+  const { keyVariable, tokenVariable } = turn.entry.auth ?? {};
+  const credentialVariables = [keyVariable, tokenVariable].filter((name) => name !== undefined);
+  const mcp = mcpConfig(turn.mcpServers, credentialVariables);
+  const args = [...base.args];
+
+  const servers = Object.keys(turn.mcpServers);
+  if (servers.length > 0) {
+    args.push("--mcp-config", await turn.writeFile("mcp.json", mcp.json));
+    args.push("--allowedTools", servers.map((name) => `mcp__${name}`).join(","));
+  }
+  if (turn.access.tools === "workspace-write") {
+    args.push("--settings", JSON.stringify(sandboxSettings([...credentialVariables, ...Object.keys(mcp.variables)])));
+  }
+  // Its own cap stops it before the next request, but counts at list prices. Ours applies either way.
+  const { maxCostUsd = 0 } = turn.request;
+  if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices) {
+    args.push("--max-budget-usd", String(maxCostUsd));
+  }
+  return { ...base, args, env: { ...base.env, ...mcp.variables }, stdin: userMessage(turn) };
+}
+
+function entryForUser(entry: CatalogEntry): CatalogEntry {
+  const unused = process.getuid?.() === 0 ? "fullAccess" : "fullAccessAsRoot";
+  return overrideEntry(entry, { parts: { [unused]: null } });
+}
+
+function systemPrompt({ cwd, system, warn }: CliTurn): string | undefined {
+  const instructions = unreadInstructions(cwd, (path, reason) =>
+    warn("instructions_skipped", `${path} was not given to the model: ${reason}.`),
+  );
+  return [...instructions, ...(system ? [system] : [])].join("\n\n") || undefined;
+}
+
+/** `client_composed` keeps a leading `/` from running as a command, and `@path` from inlining a file. */
+function userMessage({ prompt, images }: CliTurn): string {
+  const pictures = images.map(({ mediaType, base64 }) => ({
+    type: "image",
+    source: { type: "base64", media_type: mediaType, data: base64 },
+  }));
+  const content = pictures.length > 0 ? [...pictures, { type: "text", text: prompt }] : prompt;
+  return `${JSON.stringify({ type: "user", client_composed: true, message: { role: "user", content } })}\n`;
+}

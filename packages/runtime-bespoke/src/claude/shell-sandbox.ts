@@ -1,0 +1,22 @@
+import type { JsonObject, Permission } from "@understudy/core";
+import type { Enforcement } from "@understudy/core/catalog";
+import { checkSandbox, findBinary } from "@understudy/runtime-cli-generic/internal";
+
+/** Claude Code confines its shell with `sandbox-exec` on macOS, and with bubblewrap and socat from `PATH` on Linux. */
+export async function canEnforce(enforcement: Enforcement, permission: Permission): Promise<boolean> {
+  if (enforcement !== "native" || permission !== "workspace-write") return true;
+  if (process.platform === "linux" && !findBinary("socat")) return false;
+  return (await checkSandbox()).works;
+}
+
+/** Settings under which no command runs outside that sandbox, or sees the named variables. */
+export function sandboxSettings(hiddenVariables: readonly string[]): JsonObject {
+  return {
+    sandbox: {
+      enabled: true,
+      failIfUnavailable: true,
+      allowUnsandboxedCommands: false,
+      credentials: { envVars: hiddenVariables.map((name) => ({ name, mode: "deny" })) },
+    },
+  };
+}

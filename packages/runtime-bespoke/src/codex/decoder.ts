@@ -1,0 +1,132 @@
+import type { Usage } from "@understudy/core";
+import { compact, usageSince } from "@understudy/core/internal";
+import type { CliExit, CliTurn, Decoder, Report, Verdict } from "@understudy/runtime-cli-generic/internal";
+import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
+import { Retries } from "./retries.ts";
+import { toolItem } from "./tool-items.ts";
+
+const SANDBOX_VIOLATION = "recorded sandbox violation";
+
+/** Reads the output of `codex exec --json`. Only `turn.completed` and `turn.failed` decide the outcome. */
+export class CodexDecoder implements Decoder {
+  readonly #report: Report;
+  readonly #retries: Retries;
+  readonly #isReadOnly: boolean;
+  readonly #earlierUsage: Usage;
+  readonly #openCalls = new Set<string>();
+  #threadId: string | undefined;
+  #messageCount = 0;
+  #blockedCount = 0;
+  /** The last message, unless a tool call came after it. */
+  #answer = "";
+  #totals: Usage | undefined;
+  #lastError: string | undefined;
+  #failure: string | undefined;
+
+  constructor(turn: Pick<CliTurn, "resume" | "access">, report: Report) {
+    this.#report = report;
+    this.#retries = new Retries(report);
+    this.#isReadOnly = turn.access.permission === "read-only";
+    this.#earlierUsage = turn.resume?.totals?.usage ?? {};
+  }
+
+  record(record: Fields): void {
+    this.#retries.flush();
+    switch (record.type) {
+      case "thread.started":
+        this.#threadId = stringOf(record.thread_id);
+        break;
+      case "item.started":
+      case "item.completed":
+        this.#item(fieldsOf(record.item), record.type === "item.completed");
+        break;
+      case "error": {
+        const message = stringOf(record.message);
+        if (message && !this.#retries.announced(message)) this.#lastError = message;
+        break;
+      }
+      case "turn.completed":
+        this.#complete(fieldsOf(record.usage));
+        break;
+      case "turn.failed":
+        this.#failure = stringOf(fieldsOf(record.error).message) || this.#lastError || "Codex reported a failed turn";
+        this.#report.finished();
+        break;
+    }
+  }
+
+  stderr(line: string): void {
+    this.#retries.logged(line);
+    if (!line.includes(SANDBOX_VIOLATION)) return;
+    // A short command that the sandbox stops leaves no item (0.177.3), though it may have changed `cwd` first.
+    const id = `blocked_${++this.#blockedCount}`;
+    const output = "The sandbox blocked part of a command that Codex did not name. The rest of it may have run.";
+    this.#report.emit({ type: "tool-call", id, name: "shell", readOnly: this.#isReadOnly });
+    this.#report.emit({ type: "tool-result", id, output, isError: true });
+  }
+
+  end(exit: CliExit): Verdict {
+    this.#retries.flush();
+    const message = this.#failure ?? (this.#totals ? undefined : this.#lastError);
+    if (message !== undefined) return { failure: { message } };
+    if (!this.#totals || exit.code !== 0) return { failure: "exit" };
+    return { text: this.#answer, sessionId: this.#threadId, sessionTotals: { usage: this.#totals } };
+  }
+
+  #item(item: Fields, isComplete: boolean): void {
+    if (item.type === "error") {
+      const message = stringOf(item.message);
+      if (isComplete && message) this.#report.emit({ type: "warning", code: "cli_notice", message });
+    } else if (item.type === "agent_message" || item.type === "reasoning") {
+      if (isComplete) this.#message(item.type === "reasoning", stringOf(item.text) ?? "");
+    } else {
+      this.#tool(item, isComplete);
+    }
+  }
+
+  #message(isReasoning: boolean, text: string): void {
+    this.#lastError = undefined;
+    if (!isReasoning) this.#answer = text;
+    this.#report.emit({
+      type: isReasoning ? "reasoning-delta" : "text-delta",
+      text,
+      partId: String(++this.#messageCount),
+    });
+  }
+
+  #tool(item: Fields, isComplete: boolean): void {
+    const id = stringOf(item.id);
+    if (id === undefined) return;
+    const { output, ...call } = toolItem(item);
+    // A plan or a long-running command may complete after the answer, so only a call's start makes text narration.
+    if (!this.#openCalls.has(id)) {
+      this.#openCalls.add(id);
+      this.#lastError = undefined;
+      if (!isComplete) this.#answer = "";
+      this.#report.emit({ type: "tool-call", id, ...call });
+    }
+    if (!isComplete) return;
+    this.#openCalls.delete(id);
+    this.#report.emit({
+      type: "tool-result",
+      id,
+      output,
+      isError: item.status === "failed" || item.status === "declined",
+    });
+  }
+
+  /** The counts are the thread's, so they include the turns before a resume. */
+  #complete(counts: Fields): void {
+    this.#totals = compact({
+      inputTokens: numberOf(counts.input_tokens),
+      outputTokens: numberOf(counts.output_tokens),
+      cacheReadTokens: numberOf(counts.cached_input_tokens),
+      cacheWriteTokens: numberOf(counts.cache_write_input_tokens),
+      reasoningTokens: numberOf(counts.reasoning_output_tokens),
+    });
+    const usage = usageSince(this.#totals, this.#earlierUsage);
+    // It prints zeros when the server reported nothing.
+    if (usage.inputTokens || usage.outputTokens) this.#report.emit({ type: "usage", usage });
+    this.#report.finished();
+  }
+}
