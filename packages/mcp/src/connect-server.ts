@@ -1,0 +1,108 @@
+import {
+  type CallToolResult,
+  Client,
+  type Tool as ListedTool,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { AgentError, type McpServer, type Tool, type ToolContext } from "@understudy/core";
+import { isRecord, isSecretName, messageOf, redactSecrets, truncate, untilAborted } from "@understudy/core/internal";
+import type { ConnectedServers, ConnectOptions } from "./connect-servers.ts";
+import { IDENTITY } from "./identity.ts";
+import { ProcessGroupTransport } from "./process-group-transport.ts";
+import { qualifiedToolName } from "./tool-name.ts";
+
+/** Long enough for a launcher to download the server first. */
+const START_TIMEOUT_MS = 60_000;
+/** The SDK cannot leave a call without a time limit. The run's own limits are the ones that count. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const SESSION_END_TIMEOUT_MS = 500;
+const KEPT_STDERR_LENGTH = 64 * 1024;
+
+export async function connectServer(
+  name: string,
+  server: McpServer,
+  { cwd, signal }: ConnectOptions,
+): Promise<ConnectedServers> {
+  const client = new Client(IDENTITY);
+  let transport: Transport | undefined;
+  let stderr = "";
+
+  async function close(): Promise<void> {
+    if (transport instanceof StreamableHTTPClientTransport) {
+      await untilAborted(transport.terminateSession(), AbortSignal.timeout(SESSION_END_TIMEOUT_MS)).catch(() => {});
+    }
+    await transport?.close();
+  }
+
+  try {
+    transport = createTransport(server, cwd, (text) => {
+      if (stderr.length < KEPT_STDERR_LENGTH) stderr += text;
+    });
+    const limits = { signal, timeout: START_TIMEOUT_MS };
+    await client.connect(transport, limits);
+    const listed = client.getServerCapabilities()?.tools ? (await client.listTools(undefined, limits)).tools : [];
+    const tools = listed.map((tool) => [qualifiedToolName(name, tool.name), remoteTool(client, tool)]);
+    return { tools: Object.fromEntries(tools), close };
+  } catch (error) {
+    await close();
+    signal?.throwIfAborted();
+    throw startFailure(name, server, error, stderr);
+  }
+}
+
+function createTransport(server: McpServer, cwd: string | undefined, onStderr: (text: string) => void): Transport {
+  if ("url" in server) {
+    return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
+  }
+  const parameters = { ...server, args: [...(server.args ?? [])], cwd, stderr: "pipe" as const };
+  // Windows has no process groups, and needs the SDK's handling of `.cmd` launchers.
+  const transport = new (process.platform === "win32" ? StdioClientTransport : ProcessGroupTransport)(parameters);
+  transport.stderr?.on("data", (chunk: Buffer) => onStderr(chunk.toString()));
+  return transport;
+}
+
+/** Never `readOnly`: a server's hint is only a claim, and a wrong one would let a failover repeat a change. */
+function remoteTool(
+  client: Client,
+  { name, description = "", inputSchema }: ListedTool,
+): Tool<Record<string, unknown>> {
+  return {
+    description,
+    input: { jsonSchema: inputSchema, validate: requireObject },
+    async execute(input: Record<string, unknown>, { signal }: ToolContext): Promise<string> {
+      const result = await client.callTool({ name, arguments: input }, { signal, timeout: LONGEST_TIMER_MS });
+      if (result.isError) throw new Error(textOf(result));
+      return textOf(result);
+    },
+  };
+}
+
+/** The server checks the rest. */
+function requireObject(value: unknown): Record<string, unknown> {
+  if (isRecord(value)) return value;
+  throw new Error("The arguments must be a JSON object.");
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map((part) => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource_link") return part.uri;
+    return part.type === "resource" && "text" in part.resource ? part.resource.text : `[${part.type} left out]`;
+  });
+  return parts.join("\n") || (JSON.stringify(structuredContent) ?? "");
+}
+
+function startFailure(name: string, server: McpServer, error: unknown, stderr: string): AgentError {
+  const secrets =
+    "url" in server
+      ? Object.values(server.headers ?? {}).flatMap((value) => [value, value.split(" ").at(-1)])
+      : Object.entries(server.env ?? {}).flatMap(([variable, value]) => (isSecretName(variable) ? value : []));
+  const reason = messageOf(error instanceof TypeError && error.cause ? error.cause : error);
+  const detail = truncate(redactSecrets(`${reason}. ${stderr}`, secrets).trim(), 1500);
+  const advice = "url" in server ? "url and headers" : "command, args and env";
+  const message = `The MCP server "${name}" could not start: ${detail} Check its ${advice}.`;
+  // The server is this request's own, so its failure must cool no runtime.
+  return new AgentError({ kind: "unavailable", scope: "request", message });
+}

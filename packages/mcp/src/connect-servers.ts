@@ -1,0 +1,45 @@
+import type { McpServer, Tool } from "@understudy/core";
+
+export interface ConnectOptions {
+  /** Where stdio servers run. Default: this process's folder. */
+  readonly cwd?: string | undefined;
+  /** Cancels the start-up. Once connected, call `close`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface ConnectedServers {
+  /** Every server's tools, named `mcp__<server>__<tool>`. */
+  readonly tools: Readonly<Record<string, Tool>>;
+  /** Ends the sessions and the servers' processes. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+/**
+ * Starts or reaches each server, and offers its tools as functions. A stdio server gets its own `env` and a few
+ * variables such as `PATH` and `HOME`, never this process's keys. If one cannot start, the others are closed and
+ * this rejects with an `unavailable` error that names it.
+ */
+export async function connectServers(
+  servers: Readonly<Record<string, McpServer>>,
+  { cwd, signal }: ConnectOptions = {},
+): Promise<ConnectedServers> {
+  const { connectServer } = await import("./connect-server.ts");
+  signal?.throwIfAborted();
+  const failed = new AbortController();
+  const starting = Object.entries(servers).map(([name, server]) =>
+    connectServer(name, server, { cwd, signal: AbortSignal.any(signal ? [signal, failed.signal] : [failed.signal]) }),
+  );
+
+  async function close(): Promise<void> {
+    await Promise.allSettled(starting.map(async (connection) => (await connection).close()));
+  }
+
+  try {
+    const connections = await Promise.all(starting);
+    return { tools: Object.assign({}, ...connections.map(({ tools }) => tools)), close };
+  } catch (error) {
+    failed.abort();
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Usage } from "@understudy/core";
+import {
+  countOf,
+  type DecodedCalls,
+  type Decoder,
+  type Reply,
+  recordOf,
+  recordsOf,
+  type Stop,
+  sumOf,
+  textOf,
+} from "@understudy/runtime-openai-compat/internal";
+
+const REFUSALS = /SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII|LANGUAGE/;
+
+/** Gemini has no closing event: a reply is complete once a candidate has a finish reason. */
+export class GenerateContentDecoder implements Decoder {
+  readonly #reply: Reply;
+  readonly #parts: Record<string, unknown>[] = [];
+
+  constructor(reply: Reply) {
+    this.#reply = reply;
+  }
+
+  read(chunk: Record<string, unknown>): void {
+    const reply = this.#reply;
+    reply.model ??= textOf(chunk.modelVersion);
+    if (chunk.usageMetadata) reply.usage = usageOf(recordOf(chunk.usageMetadata));
+    const candidate = recordOf(recordsOf(chunk.candidates)[0]);
+    for (const part of recordsOf(recordOf(candidate.content).parts)) this.#readPart(part);
+
+    const blocked = textOf(recordOf(chunk.promptFeedback).blockReason);
+    const finished = textOf(candidate.finishReason);
+    if (blocked) [reply.stop, reply.stopReason] = ["refused", blocked];
+    else if (finished && finished !== "FINISH_REASON_UNSPECIFIED")
+      [reply.stop, reply.stopReason] = [stopOf(finished), finished];
+  }
+
+  finish(): DecodedCalls {
+    const calls = this.#parts
+      .filter((part) => part.functionCall)
+      .map((part) => recordOf(part.functionCall))
+      .map(({ id, name, args }) => ({
+        id: textOf(id),
+        name: textOf(name) ?? "",
+        arguments: JSON.stringify(args ?? {}),
+      }));
+    return { calls, echo: this.#parts };
+  }
+
+  /** A part with a signature must go back exactly as it came, so only plain text is joined. */
+  #readPart(part: Record<string, unknown>): void {
+    if (part.thought) this.#reply.addReasoning(part.text);
+    else this.#reply.addText(part.text);
+    const last = this.#parts.at(-1);
+    if (!isPlainText(part)) this.#parts.push(part);
+    else if (last && isPlainText(last) && last.thought === part.thought) last.text += part.text;
+    else if (part.text) this.#parts.push(part);
+  }
+}
+
+function isPlainText(part: Record<string, unknown>): part is { text: string; thought?: unknown } {
+  return typeof part.text === "string" && part.thoughtSignature === undefined;
+}
+
+/** Only `STOP` is an answer. The list of other reasons keeps growing. */
+function stopOf(reason: string): Stop {
+  if (reason === "STOP") return "complete";
+  if (reason === "MAX_TOKENS") return "length";
+  return REFUSALS.test(reason) ? "refused" : "malformed";
+}
+
+function usageOf(usage: Readonly<Record<string, unknown>>): Usage {
+  return {
+    inputTokens: sumOf(usage.promptTokenCount, usage.toolUsePromptTokenCount),
+    outputTokens: sumOf(usage.candidatesTokenCount, usage.thoughtsTokenCount),
+    cacheReadTokens: countOf(usage.cachedContentTokenCount),
+    reasoningTokens: countOf(usage.thoughtsTokenCount),
+  };
+}

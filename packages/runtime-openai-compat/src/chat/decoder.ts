@@ -1,0 +1,144 @@
+import type { Usage } from "@understudy/core";
+import { compact, isRecord, parseJson } from "@understudy/core/internal";
+import { countOf, recordOf, recordsOf, sumOf, textOf } from "../turn/fields.ts";
+import type { Reply, Stop } from "../turn/reply.ts";
+import type { DecodedCalls, Decoder } from "../turn/wire-format.ts";
+import type { ChatQuirks } from "./quirks.ts";
+import { ThinkTags } from "./think-tags.ts";
+import { type StreamedCall, ToolCallDeltas } from "./tool-call-deltas.ts";
+
+const STOPS = new Map<string, Stop>([
+  ["length", "length"],
+  ["model_length", "overflow"],
+  ["content_filter", "refused"],
+]);
+
+/** Finish reasons that are failures: Mistral's and OpenRouter's, and DeepSeek's. */
+const FAILED = new Map([
+  ["error", "The model stopped with a server error."],
+  ["insufficient_system_resource", "The model stopped for lack of capacity (insufficient_system_resource)."],
+]);
+
+/** Reads the chunks of a chat completion, or a whole one from a server that does not stream. */
+export class ChatDecoder implements Decoder {
+  readonly #reply: Reply;
+  readonly #quirks: ChatQuirks;
+  readonly #content: ThinkTags;
+  #toolCalls: ToolCallDeltas | undefined;
+  #reasoningContent: string | undefined;
+  #reasoningDetails: Record<string, unknown>[] | undefined;
+  #hasRefused = false;
+
+  constructor(reply: Reply, quirks: ChatQuirks) {
+    this.#reply = reply;
+    this.#quirks = quirks;
+    this.#content = new ThinkTags(reply);
+  }
+
+  read(chunk: Record<string, unknown>): void {
+    const reply = this.#reply;
+    reply.model ??= textOf(chunk.model);
+    const choice = Array.isArray(chunk.choices) ? chunk.choices[0] : undefined;
+    if (isRecord(choice)) this.#readChoice(choice);
+    if (chunk.usage) this.#readUsage(chunk.usage);
+    if (isRecord(chunk.x_groq)) {
+      if (chunk.x_groq.usage) this.#readUsage(chunk.x_groq.usage);
+      if (chunk.x_groq.error) reply.fail(chunk.x_groq);
+    }
+    // MiniMax's failures, and the flat error body of Mistral and older vLLM.
+    if (recordOf(chunk.base_resp).status_code || chunk.object === "error") reply.fail(chunk);
+  }
+
+  finish(): DecodedCalls {
+    const reply = this.#reply;
+    this.#content.flush();
+    if (this.#hasRefused && reply.stop) [reply.stop, reply.stopReason] = ["refused", "refusal"];
+    const calls = this.#toolCalls?.calls ?? [];
+    if (calls.length === 0) return { calls, echo: [] };
+    // Only the fields that this server sent: Mistral and Groq reject those that they do not know.
+    const message = compact({
+      role: "assistant",
+      content: this.#content.preamble + reply.text,
+      reasoning_content: this.#reasoningContent,
+      reasoning_details: this.#reasoningDetails,
+      tool_calls: calls.map(echoOf),
+    });
+    return { calls, echo: [message] };
+  }
+
+  #readChoice(choice: Record<string, unknown>): void {
+    const reply = this.#reply;
+    this.#readDelta(recordOf(choice.delta ?? choice.message));
+    if (choice.message && !choice.delta) reply.stop = "complete";
+    if (choice.error) reply.fail(choice);
+    if (!choice.finish_reason || reply.error) return;
+    const failure = FAILED.get(choice.finish_reason as string);
+    if (failure) reply.fail(failure);
+    else reply.stopFor(choice.finish_reason, STOPS);
+  }
+
+  #readDelta(delta: Readonly<Record<string, unknown>>): void {
+    const { content, reasoning_content: reasoning } = delta;
+    if (typeof reasoning === "string") this.#reasoningContent = (this.#reasoningContent ?? "") + reasoning;
+    this.#reply.addReasoning(reasoning || delta.reasoning);
+    if (typeof content === "string") this.#content.add(content);
+    else if (content) this.#readParts(content);
+    if (delta.refusal) {
+      this.#hasRefused = true;
+      this.#reply.addText(delta.refusal);
+    }
+    if (delta.reasoning_details) for (const detail of recordsOf(delta.reasoning_details)) this.#addDetail(detail);
+    if (delta.tool_calls) {
+      this.#toolCalls ??= new ToolCallDeltas();
+      for (const call of recordsOf(delta.tool_calls)) this.#toolCalls.add(call);
+    }
+  }
+
+  /** Mistral's reasoning models send the content as parts. */
+  #readParts(parts: unknown): void {
+    for (const part of recordsOf(parts)) {
+      for (const thought of recordsOf(part.thinking)) this.#reply.addReasoning(thought.text);
+      this.#content.add(textOf(part.text) ?? "");
+    }
+  }
+
+  /** OpenRouter streams a block in fragments and signs the whole, so they go back joined. */
+  #addDetail(detail: Record<string, unknown>): void {
+    this.#reasoningDetails ??= [];
+    const last = this.#reasoningDetails.at(-1);
+    const field =
+      detail.type === "reasoning.text" ? "text" : detail.type === "reasoning.summary" ? "summary" : undefined;
+    if (!field || !last || last.type !== detail.type || last.index !== detail.index || last.signature) {
+      this.#reasoningDetails.push(detail);
+      return;
+    }
+    last[field] = (textOf(last[field]) ?? "") + (textOf(detail[field]) ?? "");
+    if (detail.signature) last.signature = detail.signature;
+  }
+
+  #readUsage(usage: unknown): void {
+    this.#reply.usage = usageOf(recordOf(usage), this.#quirks);
+    if (this.#quirks.reportsCost) this.#reply.costUsd = countOf(recordOf(usage).cost);
+  }
+}
+
+function usageOf(usage: Readonly<Record<string, unknown>>, { countsReasoningApart }: ChatQuirks): Usage {
+  const input = recordOf(usage.prompt_tokens_details);
+  const reasoningTokens = countOf(recordOf(usage.completion_tokens_details).reasoning_tokens);
+  // The total gives away a server that counts reasoning apart, where no preset says so.
+  const isApart =
+    countsReasoningApart || usage.total_tokens === sumOf(usage.prompt_tokens, usage.completion_tokens, reasoningTokens);
+  return {
+    inputTokens: countOf(usage.prompt_tokens),
+    outputTokens: sumOf(usage.completion_tokens, isApart ? reasoningTokens : undefined),
+    cacheReadTokens: countOf(input.cached_tokens ?? usage.prompt_cache_hit_tokens),
+    cacheWriteTokens: countOf(input.cache_write_tokens),
+    reasoningTokens,
+  };
+}
+
+/** Servers parse the arguments of earlier calls for their chat templates, and fail on any that are not an object. */
+function echoOf({ id, name, arguments: text, extraContent }: StreamedCall): object {
+  const valid = isRecord(parseJson(text)) ? text : "{}";
+  return { id, type: "function", function: { name, arguments: valid }, extra_content: extraContent };
+}

@@ -1,0 +1,19 @@
+/** Where one server's chat completions differ from the common form. */
+export interface ChatQuirks {
+  /** Default `max_tokens`. */
+  readonly outputLimitField?: "max_completion_tokens";
+  /** It rejects `stream_options`, and sends the usage unasked. */
+  readonly omitsStreamOptions?: boolean;
+  /** It has no `json_schema` response format. */
+  readonly lacksSchemaOutput?: boolean;
+  /** It can enforce a schema and call tools in one request. Elsewhere the schema rules the calls out. */
+  readonly schemaWithTools?: boolean;
+  /** It enforces any JSON Schema, not only those of OpenAI's strict subset. */
+  readonly anySchema?: boolean;
+  /** Every assistant message needs `reasoning_content`, if only an empty one. */
+  readonly needsReasoningContent?: boolean;
+  /** `completion_tokens` leaves the reasoning tokens out. */
+  readonly countsReasoningApart?: boolean;
+  /** `usage.cost` is the charge in US dollars. */
+  readonly reportsCost?: boolean;
+}

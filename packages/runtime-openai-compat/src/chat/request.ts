@@ -1,0 +1,56 @@
+import type { Conversation, Round } from "../turn/wire-format.ts";
+import type { ChatQuirks } from "./quirks.ts";
+
+export function chatBody(conversation: Conversation, quirks: ChatQuirks): object {
+  const { model, system, history, rounds, tools, effort, outputSchema, maxOutputTokens, omitted } = conversation;
+  const assistantFields = quirks.needsReasoningContent ? { reasoning_content: "" } : {};
+  const asksForUsage = !quirks.omitsStreamOptions && !omitted.has("stream_options");
+  return {
+    model,
+    messages: [
+      ...(system ? [{ role: "system", content: system }] : []),
+      ...history.map(({ role, text }) => ({ role, content: text, ...(role === "assistant" && assistantFields) })),
+      { role: "user", content: userContent(conversation) },
+      ...rounds.flatMap((round) => roundMessages(round, assistantFields)),
+    ],
+    stream: true,
+    stream_options: asksForUsage ? { include_usage: true } : undefined,
+    tools:
+      tools.length === 0
+        ? undefined
+        : tools.map(({ name, description, schema }) => ({
+            type: "function",
+            function: { name, description, parameters: schema },
+          })),
+    reasoning_effort: effort,
+    response_format: outputSchema && {
+      type: "json_schema",
+      json_schema: { name: "output", schema: outputSchema, strict: true },
+    },
+    [quirks.outputLimitField ?? "max_tokens"]: maxOutputTokens,
+  };
+}
+
+/** A plain string where it can be, since text-only servers reject an array of parts. */
+function userContent({ prompt, images }: Conversation): unknown {
+  if (images.length === 0) return prompt;
+  return [
+    ...images.map(({ mediaType, base64 }) => ({
+      type: "image_url",
+      image_url: { url: `data:${mediaType};base64,${base64}` },
+    })),
+    { type: "text", text: prompt },
+  ];
+}
+
+function roundMessages({ echo, results }: Round, assistantFields: object): object[] {
+  return [
+    ...echo.map((message) => ({ ...assistantFields, ...message })),
+    // This format has no flag for a failed call, so the text must say so.
+    ...results.map(({ call, output, isError }) => ({
+      role: "tool",
+      tool_call_id: call.id,
+      content: isError ? `Error: ${output}` : output,
+    })),
+  ];
+}

@@ -1,0 +1,58 @@
+import { type AgentRuntime, defineRuntime, type Price, type ProbeOptions } from "@understudy/core";
+import type { RejectedFields } from "../turn/model-client.ts";
+import { runTurn } from "../turn/run-turn.ts";
+import type { WireFormat } from "../turn/wire-format.ts";
+import { Endpoint } from "./endpoint.ts";
+import { checkOptions, type HttpRuntimeOptions } from "./options.ts";
+import { checkHealth, listModels, type Probe } from "./probes.ts";
+import type { Service } from "./service.ts";
+
+const DEFAULT_MAX_TOOL_ROUNDS = 100;
+const FREE: Price = { input: 0, output: 0 };
+
+/** Puts a service and its wire format on the shared transport and tool loop. */
+export function defineHttpRuntime(
+  defaultId: string,
+  service: Service,
+  format: WireFormat,
+  options: HttpRuntimeOptions,
+): AgentRuntime {
+  const { id = defaultId, model, effort, permission, prices, maxOutputTokens } = options;
+  checkOptions(id, options);
+  const endpoint = new Endpoint(id, service, format, options);
+  const maxToolRounds = options.maxToolRounds ?? DEFAULT_MAX_TOOL_ROUNDS;
+  const rejectedFields: RejectedFields = new Map();
+
+  function probe({ credentials, signal }: ProbeOptions): Probe {
+    return { connection: endpoint.connect(credentials), service, format, signal };
+  }
+
+  async function listPrice(name: string): Promise<Price | undefined> {
+    const { priceOf } = await import("@understudy/pricing");
+    return priceOf(name, { provider: service.provider });
+  }
+
+  return defineRuntime({
+    id,
+    model,
+    effort,
+    permission,
+    prices,
+    run: (request) =>
+      runTurn(request, {
+        connection: endpoint.connect(request.credentials),
+        model: request.model ?? service.defaultModel,
+        format,
+        maxOutputTokens,
+        maxToolRounds,
+        rejectedFields,
+      }),
+    describe: ({ credentials }) => endpoint.describe(credentials),
+    healthCheck: async (probeOptions) => checkHealth(probe(probeOptions)),
+    listModels: async (probeOptions) => listModels(probe(probeOptions)),
+    efforts: (name) => service.efforts?.(name ?? service.defaultModel),
+    // Whether the API can enforce a schema depends on the tools and on its reply, so the turn decides.
+    nativeOutput: () => true,
+    price: (name) => (endpoint.isFree ? FREE : listPrice(name)),
+  });
+}

@@ -1,0 +1,38 @@
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import { AgentError, type RuntimeOptions } from "@understudy/core";
+import type { Dispatcher } from "undici";
+
+/** What every HTTP runtime takes. A bad one throws `invalid_request` from the factory. */
+export interface HttpRuntimeOptions extends RuntimeOptions {
+  /**
+   * Sent with every request. `Authorization`, `api-key`, `x-api-key` and `x-goog-api-key` stand in for `apiKey`,
+   * and like it are left out when a request has `credentials`.
+   */
+  readonly headers?: Readonly<Record<string, string>> | undefined;
+  /** An undici dispatcher, which stays yours to close. Default: a shared one that follows the proxy variables. */
+  readonly dispatcher?: Pick<Dispatcher, "request"> | undefined;
+  /** The most tokens in one reply. Default: the server's own; 32,000 for Anthropic, which has none. */
+  readonly maxOutputTokens?: number | undefined;
+  /** How many times a turn may run tools before it fails with `budget_exceeded`. Default 100. */
+  readonly maxToolRounds?: number | undefined;
+}
+
+export function invalidOption(id: string, problem: string): AgentError {
+  return new AgentError({ kind: "invalid_request", message: `${id}: ${problem}`, runtime: id });
+}
+
+export function checkOptions(id: string, options: HttpRuntimeOptions): void {
+  for (const name of ["maxOutputTokens", "maxToolRounds"] as const) {
+    const value = options[name];
+    if (value === undefined || (Number.isInteger(value) && value > 0)) continue;
+    throw invalidOption(id, `${name} must be a whole number above zero, not ${JSON.stringify(value)}.`);
+  }
+  for (const [name, value] of Object.entries(options.headers ?? {})) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value.trim());
+    } catch {
+      throw invalidOption(id, `the name or value of the header ${JSON.stringify(name)} is not one that HTTP allows.`);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { AgentError, type ErrorKind } from "@understudy/core";
+import { classifyProviderFailure, isRecord, messageOf, redactSecrets, truncate } from "@understudy/core/internal";
+import type { Connection } from "./connection.ts";
+import type { HttpResponse } from "./send.ts";
+
+const MAX_QUOTE_LENGTH = 1000;
+
+const ADVICE: Partial<Record<ErrorKind, string>> = {
+  auth: "Check the API key, and that it is for this address.",
+  billing: "Add credit to the account, or use another.",
+  quota_exhausted: "Wait for the quota to reset, or use another account.",
+  rate_limited: "Wait and try again.",
+  overloaded: "Try again shortly.",
+  context_overflow: "Shorten the prompt or the history, or use a model that takes more.",
+  model_not_found: "Check the model's id against listModels().",
+};
+
+const NETWORK_ADVICE: readonly (readonly [code: RegExp, advice: string])[] = [
+  [/ECONNREFUSED/, "Nothing is listening there: is the server running, and the port right?"],
+  [/ENOTFOUND|EAI_AGAIN/, "The host name was not found: check baseUrl and the network."],
+  [/CERT|UNABLE_TO_VERIFY/, "Its certificate is not trusted: name a private authority in NODE_EXTRA_CA_CERTS."],
+  [/SSL|EPROTO/, "It may not speak TLS: check https:// against http:// in baseUrl."],
+  [/HEADERS_TIMEOUT|BODY_TIMEOUT/, "Raise the dispatcher's headersTimeout and bodyTimeout."],
+];
+
+/** The failure that a server reported: with an error status, or inside a 200. */
+export function reportedFailure(
+  connection: Connection,
+  { statusCode: status, headers }: Omit<HttpResponse, "body">,
+  body: unknown,
+): AgentError {
+  const isPage = typeof body === "string" && body.trimStart().startsWith("<");
+  // A page's words are not the API's, so only its status is classified.
+  const failure = classifyProviderFailure({
+    provider: connection.provider,
+    status,
+    headers,
+    body: isPage ? undefined : body,
+  });
+  const lead = `${connection.id} got ${status < 400 ? "an error" : `HTTP ${status}`} from ${connection.base.address}`;
+  const said = isPage ? describePage(connection, body) : quote(connection, failure.message);
+
+  const isWrongPath = status === 405 || (status === 404 && (isPage || !/model/i.test(failure.message)));
+  if (isWrongPath || (isPage && status < 400)) {
+    const message = `${lead}: ${said} No model API seems to be there: check baseUrl, and whether it should end in /v1.`;
+    return new AgentError({ kind: "protocol", message });
+  }
+  const advice = isPage ? "A proxy or gateway may have answered in the API's place." : ADVICE[failure.kind];
+  const { kind, scope, retryAt } = failure;
+  return new AgentError({ kind, scope, retryAt, message: `${lead}: ${said} ${advice ?? ""}`.trim() });
+}
+
+export function networkFailure({ id, base }: Connection, error: unknown): AgentError {
+  const code = isRecord(error) && typeof error.code === "string" ? error.code : "";
+  const advice = NETWORK_ADVICE.find(([pattern]) => pattern.test(code))?.[1] ?? "Check the network and any proxy.";
+  return new AgentError({
+    kind: /TIMEOUT|ETIMEDOUT/.test(code) ? "timeout" : "network",
+    message: `${id}'s connection to ${base.address} failed (${messageOf(error).trim() || code}). ${advice}`,
+    cause: error,
+  });
+}
+
+/** `what` continues "answered with". */
+export function protocolFailure({ id, base }: Connection, what: string): AgentError {
+  return new AgentError({ kind: "protocol", message: `${id}: ${base.address} answered with ${what}` });
+}
+
+/** One runaway reply says nothing about the next request, so it cools nothing. */
+export function tooLarge({ id, base }: Connection, what: string, limit: number): AgentError {
+  const message = `${id} stopped reading from ${base.address}: it sent ${what} over the limit of ${limit / 2 ** 20} MiB.`;
+  return new AgentError({ kind: "protocol", scope: "request", message });
+}
+
+function describePage(connection: Connection, html: string): string {
+  const title = /<title>([^<]{1,200})<\/title>/i.exec(html)?.[1];
+  return title ? `an HTML page titled ${quote(connection, title)}` : "an HTML page.";
+}
+
+/** A server's words as one sentence that is safe to log and to print. */
+function quote({ secrets }: Connection, text: string): string {
+  const words = truncate(
+    redactSecrets(text, secrets)
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim(),
+    MAX_QUOTE_LENGTH,
+  );
+  return /[.!?…]$/.test(words) ? words : `${words}.`;
+}

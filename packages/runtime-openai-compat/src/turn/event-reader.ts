@@ -1,0 +1,91 @@
+import { isRecord, parseJson } from "@understudy/core/internal";
+import { createParser, type EventSourceMessage, type EventSourceParser, type ParseError } from "eventsource-parser";
+import { LIMITS } from "../limits.ts";
+import type { Connection } from "../transport/connection.ts";
+import { tooLarge } from "../transport/failures.ts";
+import type { Reply } from "./reply.ts";
+import type { Decoder } from "./wire-format.ts";
+
+/** Turns a stream's bytes, however they are split, into a decoder's events. */
+export class EventReader {
+  readonly #connection: Connection;
+  readonly #reply: Reply;
+  readonly #decoder: Decoder;
+  readonly #text = new TextDecoder();
+  readonly #parser: EventSourceParser;
+  #bytes = 0;
+  #events = 0;
+  #hasWarned = false;
+  /** The lines that are no part of any event. */
+  #stray = "";
+
+  constructor(connection: Connection, reply: Reply, decoder: Decoder) {
+    this.#connection = connection;
+    this.#reply = reply;
+    this.#decoder = decoder;
+    this.#parser = createParser({
+      maxBufferSize: LIMITS.eventLength,
+      onEvent: (event) => this.#onEvent(event),
+      onError: (error) => this.#onError(error),
+    });
+  }
+
+  /** Says whether the model made progress. A keep-alive shows only that the server is up. */
+  feed(bytes: Uint8Array): boolean {
+    this.#bytes += bytes.length;
+    if (this.#bytes > LIMITS.replyBytes) throw tooLarge(this.#connection, "a reply", LIMITS.replyBytes);
+    const before = this.#events;
+    this.#parser.feed(this.#text.decode(bytes, { stream: true }));
+    return this.#events > before;
+  }
+
+  end(): void {
+    // Some servers leave the blank line off their last event.
+    this.#parser.feed("\n\n");
+    this.#readStray();
+  }
+
+  /** A whole reply or a bare error in place of events, or, from Gemini, after the last one. */
+  readDocument(text: string): void {
+    const document = [parseJson(text)].flat()[0];
+    if (isRecord(document)) this.#dispatch(document);
+    if (!this.#reply.stop && !this.#reply.isClosed) this.#reply.fail(text);
+  }
+
+  #readStray(): void {
+    if (this.#stray.trim() && !this.#reply.stop && !this.#reply.isClosed) this.readDocument(this.#stray);
+  }
+
+  #onEvent({ event, data }: EventSourceMessage): void {
+    const reply = this.#reply;
+    if (reply.isClosed || event === "ping" || data === "") return;
+    this.#events++;
+    if (data.startsWith("[DONE]")) {
+      reply.stop ??= "complete";
+      reply.isClosed = true;
+      return;
+    }
+    const payload = parseJson(data);
+    if (event === "error") reply.fail(payload ?? data);
+    else if (isRecord(payload)) this.#dispatch(payload);
+    else if (!this.#hasWarned) {
+      this.#hasWarned = true;
+      reply.warn("unreadable_event", `${this.#connection.id} skipped an event that was not a JSON object.`);
+    }
+  }
+
+  #dispatch(payload: Record<string, unknown>): void {
+    if (payload.error) this.#reply.fail(payload);
+    // Even then, since the event that carries an error may carry the usage too.
+    this.#decoder.read(payload);
+  }
+
+  #onError({ type, line = "" }: ParseError): void {
+    if (this.#reply.isClosed) return;
+    if (type === "max-buffer-size-exceeded") throw tooLarge(this.#connection, "one event", LIMITS.eventLength);
+    this.#stray += `${line}\n`;
+    if (this.#stray.length <= LIMITS.strayLength) return;
+    this.#readStray();
+    this.#reply.isClosed = true;
+  }
+}

@@ -1,0 +1,103 @@
+import type { JsonSchema, TurnEvent } from "@understudy/core";
+import { outputInstruction } from "@understudy/core/internal";
+import type { Connection } from "../transport/connection.ts";
+import { reportedFailure } from "../transport/failures.ts";
+import { readErrorBody } from "../transport/read-body.ts";
+import { type HttpResponse, send } from "../transport/send.ts";
+import type { Conversation, WireFormat } from "./wire-format.ts";
+
+/** A turn's request before any field is left out. */
+export type Question = Omit<Conversation, "omitted" | "rounds">;
+
+/** The optional fields that each model has rejected. A runtime keeps one for its whole life. */
+export type RejectedFields = Map<string, readonly string[]>;
+
+/** Model ids come from callers, so the memory of them must not grow without end. */
+const MAX_REMEMBERED = 500;
+
+/** Sends one turn's requests, leaving out each optional field that the model turns out to reject. */
+export class ModelClient {
+  readonly #connection: Connection;
+  readonly #format: WireFormat;
+  readonly #question: Question;
+  readonly #rejected: RejectedFields;
+  /** A model may take one level and not another, or take it only without tools. */
+  readonly #key: string;
+  readonly #omitted: Set<string>;
+  readonly #reported = new Set<string>();
+
+  constructor(connection: Connection, format: WireFormat, question: Question, rejected: RejectedFields) {
+    this.#connection = connection;
+    this.#format = format;
+    this.#question = question;
+    this.#rejected = rejected;
+    this.#key = `${question.model} ${question.effort} ${question.tools.length > 0}`;
+    this.#omitted = new Set(rejected.get(this.#key));
+  }
+
+  get hasDroppedEffort(): boolean {
+    return this.#omitted.has("effort");
+  }
+
+  /** Resolves with a successful response whose body is still to be read. */
+  async request(rounds: Conversation["rounds"], signal: AbortSignal): Promise<HttpResponse> {
+    const { path, body } = this.#encode(rounds, this.#omitted);
+    const response = await send(this.#connection, path, body, signal);
+    if (response.statusCode < 400) return response;
+
+    const text = await readErrorBody(response.body);
+    const failure = reportedFailure(this.#connection, response, text);
+    const field = Object.entries(this.#format.optionalFields).find(
+      ([name, wording]) =>
+        failure.kind === "invalid_request" &&
+        wording.test(text) &&
+        this.#encode(rounds, new Set([...this.#omitted, name])).body !== body,
+    )?.[0];
+    if (field === undefined) throw failure;
+    this.#omitted.add(field);
+    const retried = await this.request(rounds, signal);
+    // Only now is it known that the field was the cause. A rejected schema says nothing about the next one.
+    if (field !== "output") this.#remember(field);
+    return retried;
+  }
+
+  /** A warning for each field that is being left out, once. */
+  takeWarnings(): TurnEvent[] {
+    const fresh = [...this.#omitted].filter((field) => !this.#reported.has(field));
+    for (const field of fresh) this.#reported.add(field);
+    return fresh.map((field) => ({ type: "warning", ...this.#warningFor(field) }));
+  }
+
+  #warningFor(field: string): { code: string; message: string } {
+    const { model = "its model", effort } = this.#question;
+    const who = `${this.#connection.id} with ${model}`;
+    if (field === "effort")
+      return { code: "effort_rejected", message: `${who} rejects effort "${effort}", so none was sent.` };
+    if (field !== "output") return { code: "field_rejected", message: `${who} rejects ${field}, so it was left out.` };
+    return { code: "output_not_enforced", message: `${who} rejects the output schema, so the prompt asked for it.` };
+  }
+
+  #remember(field: string): void {
+    if (this.#rejected.size >= MAX_REMEMBERED) this.#rejected.clear();
+    this.#rejected.set(this.#key, [...new Set(this.#rejected.get(this.#key)).add(field)]);
+  }
+
+  #encode(rounds: Conversation["rounds"], omitted: ReadonlySet<string>): { path: string; body: string } {
+    const { prompt, effort, outputSchema: wanted } = this.#question;
+    const outputSchema = omitted.has("output") ? undefined : this.#enforced(wanted);
+    const needsInstruction = wanted && (!outputSchema || this.#format.mayHideSchema);
+    const { path, body } = this.#format.request({
+      ...this.#question,
+      prompt: needsInstruction ? prompt + outputInstruction(wanted) : prompt,
+      effort: omitted.has("effort") ? undefined : effort,
+      outputSchema,
+      rounds,
+      omitted,
+    });
+    return { path, body: JSON.stringify(body) };
+  }
+
+  #enforced(schema: JsonSchema | undefined): JsonSchema | undefined {
+    return schema && this.#format.enforcedSchema(schema, this.#question.tools.length > 0);
+  }
+}

@@ -1,0 +1,69 @@
+import type { TurnEvent, Usage } from "@understudy/core";
+
+export interface RequestedCall {
+  /** The API's id, where it gave one. */
+  readonly id: string | undefined;
+  readonly name: string;
+  /** JSON as the model wrote it, so possibly not valid. */
+  readonly arguments: string;
+}
+
+/** Why the model stopped. Only `complete` is an answer. */
+export type Stop = "complete" | "length" | "overflow" | "refused" | "malformed";
+
+/** One model reply, as a decoder fills it in. */
+export class Reply {
+  text = "";
+  /** The latest counts: APIs send running totals. */
+  usage: Usage = {};
+  costUsd: number | undefined;
+  model: string | undefined;
+  /** Unset until the API says so. A stream that ends without it was cut off. */
+  stop: Stop | undefined;
+  /** The API's own word for `stop`. */
+  stopReason: string | undefined;
+  /** The body of an error inside the stream. */
+  error: unknown;
+  /** The closing event has come, so nothing after it is read. */
+  isClosed = false;
+  readonly partIds: readonly [text: string, reasoning: string];
+  #events: TurnEvent[] = [];
+
+  constructor(id: number) {
+    this.partIds = [`text-${id}`, `reasoning-${id}`];
+  }
+
+  addText(text: unknown): void {
+    if (typeof text !== "string" || text === "") return;
+    this.text += text;
+    this.#events.push({ type: "text-delta", text, partId: this.partIds[0] });
+  }
+
+  addReasoning(text: unknown): void {
+    if (typeof text !== "string" || text === "") return;
+    this.#events.push({ type: "reasoning-delta", text, partId: this.partIds[1] });
+  }
+
+  warn(code: string, message: string): void {
+    this.#events.push({ type: "warning", code, message });
+  }
+
+  /** A reason that `stops` does not name is an ordinary end. */
+  stopFor(reason: unknown, stops: ReadonlyMap<string, Stop>): void {
+    if (typeof reason !== "string" || reason === "") return;
+    this.stopReason = reason;
+    this.stop = stops.get(reason) ?? "complete";
+  }
+
+  fail(body: unknown): void {
+    this.error = body;
+    this.isClosed = true;
+  }
+
+  /** The events since the last call. */
+  takeEvents(): TurnEvent[] {
+    const events = this.#events;
+    this.#events = [];
+    return events;
+  }
+}

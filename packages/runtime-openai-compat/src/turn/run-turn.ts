@@ -1,0 +1,109 @@
+import { AgentError, type Tool, type TurnEvent, type TurnRequest, type TurnResult, type Usage } from "@understudy/core";
+import { addUsage, hasUsage, jsonSchemaOf, sleep } from "@understudy/core/internal";
+import type { Connection } from "../transport/connection.ts";
+import { ModelClient, type Question, type RejectedFields } from "./model-client.ts";
+import { readReply } from "./read-reply.ts";
+import { Reply } from "./reply.ts";
+import { RetrySchedule } from "./retry-schedule.ts";
+import { ToolRunner } from "./tool-runner.ts";
+import type { DecodedCalls, Round, WireFormat } from "./wire-format.ts";
+
+export interface TurnSettings {
+  readonly connection: Connection;
+  readonly format: WireFormat;
+  readonly model: string | undefined;
+  readonly maxOutputTokens: number | undefined;
+  readonly maxToolRounds: number;
+  readonly rejectedFields: RejectedFields;
+}
+
+/** Asks the model, runs the tools that it calls, and asks again, until it answers. */
+export async function* runTurn(
+  request: TurnRequest,
+  settings: TurnSettings,
+): AsyncGenerator<TurnEvent | readonly TurnEvent[], TurnResult, undefined> {
+  const { connection, format, maxToolRounds } = settings;
+  const { signal } = request;
+  const toolRunner = new ToolRunner(request);
+  try {
+    await toolRunner.open();
+    const client = new ModelClient(
+      connection,
+      format,
+      questionOf(request, toolRunner.tools, settings),
+      settings.rejectedFields,
+    );
+    const retries = new RetrySchedule(request);
+    const rounds: Round[] = [];
+    const replies: Reply[] = [];
+    while (true) {
+      const reply = new Reply(replies.length);
+      replies.push(reply);
+      let decoded: DecodedCalls;
+      try {
+        const response = await client.request(rounds, signal);
+        const warnings = client.takeWarnings();
+        if (warnings.length > 0) yield warnings;
+        decoded = yield* readReply(connection, response, reply, format.decoder(reply), signal);
+      } catch (error) {
+        // A reply that was abandoned is billed all the same.
+        if (hasUsage(reply.usage)) yield usageEvent(replies, settings.model);
+        if (signal.aborted || !AgentError.is(error)) throw error;
+        const delayMs = await retries.delayAfter(error, rounds.length > 0);
+        if (delayMs === undefined) throw error;
+        yield [
+          { type: "text-discard", partIds: reply.partIds },
+          { type: "warning", code: "request_retried", message: `Trying again in ${delayMs} ms. ${error.message}` },
+        ];
+        await sleep(delayMs, signal);
+        continue;
+      }
+      retries.reset();
+      // Before the tools, so that a spent cost cap stops them.
+      yield usageEvent(replies, settings.model);
+      if (decoded.calls.length === 0) return { text: reply.text, effort: client.hasDroppedEffort ? null : undefined };
+      if (rounds.length === maxToolRounds) throw tooManyRounds(settings);
+      rounds.push({ echo: decoded.echo, results: yield* toolRunner.run(decoded.calls) });
+    }
+  } finally {
+    await toolRunner.close();
+  }
+}
+
+function questionOf(request: TurnRequest, tools: Readonly<Record<string, Tool>>, settings: TurnSettings): Question {
+  return {
+    model: settings.model,
+    system: request.system || undefined,
+    // Several APIs reject an empty message.
+    history: request.history.filter(({ text }) => text.trim() !== ""),
+    prompt: request.prompt,
+    images: (request.images ?? []).map(({ data, mediaType }) => ({
+      mediaType,
+      base64: typeof data === "string" ? data : Buffer.from(data).toString("base64"),
+    })),
+    tools: Object.entries(tools).map(([name, { description, input }]) => ({
+      name,
+      description,
+      schema: jsonSchemaOf(input),
+    })),
+    effort: request.effort,
+    outputSchema: request.outputSchema,
+    maxOutputTokens: settings.maxOutputTokens,
+  };
+}
+
+function usageEvent(replies: readonly Reply[], askedModel: string | undefined): TurnEvent {
+  const billed = replies.filter(({ usage }) => hasUsage(usage));
+  const isCostReported = billed.length > 0 && billed.every(({ costUsd }) => costUsd !== undefined);
+  return {
+    type: "usage",
+    usage: billed.reduce<Usage>((total, { usage }) => addUsage(total, usage), {}),
+    costUsd: isCostReported ? billed.reduce((total, { costUsd = 0 }) => total + costUsd, 0) : undefined,
+    model: replies.at(-1)?.model ?? askedModel,
+  };
+}
+
+function tooManyRounds({ connection, maxToolRounds }: TurnSettings): AgentError {
+  const message = `${connection.id} was still calling tools after ${maxToolRounds} rounds. Raise maxToolRounds, or narrow the task.`;
+  return new AgentError({ kind: "budget_exceeded", message });
+}

@@ -1,0 +1,81 @@
+import { AgentError, type Tool, type TurnEvent, type TurnRequest } from "@understudy/core";
+import { callTool, parseJson, untilAborted } from "@understudy/core/internal";
+import type { RequestedCall } from "./reply.ts";
+import type { CallResult } from "./wire-format.ts";
+
+/** A turn's tools: the caller's functions, and those of its MCP servers. */
+export class ToolRunner {
+  readonly #request: TurnRequest;
+  readonly #usedIds = new Set<string>();
+  #tools: Readonly<Record<string, Tool>>;
+  #closeServers: (() => Promise<void>) | undefined;
+
+  constructor(request: TurnRequest) {
+    this.#request = request;
+    this.#tools = request.tools ?? {};
+  }
+
+  get tools(): Readonly<Record<string, Tool>> {
+    return this.#tools;
+  }
+
+  async open(): Promise<void> {
+    const { mcpServers = {}, cwd, signal } = this.#request;
+    if (Object.keys(mcpServers).length === 0) return;
+    const { connectServers } = await import("@understudy/mcp");
+    const { tools, close } = await connectServers(mcpServers, { cwd, signal });
+    this.#closeServers = close;
+    const taken = Object.keys(tools).find((name) => Object.hasOwn(this.#tools, name));
+    if (taken)
+      throw new AgentError({
+        kind: "invalid_request",
+        message: `An MCP server also has a tool named ${taken}. Rename yours.`,
+      });
+    this.#tools = { ...this.#tools, ...tools };
+  }
+
+  async close(): Promise<void> {
+    await this.#closeServers?.();
+  }
+
+  /** Runs the calls at once, and reports each as it ends, so that a stop leaves a true record of which finished. */
+  async *run(calls: readonly RequestedCall[]): AsyncGenerator<TurnEvent | TurnEvent[], CallResult[], undefined> {
+    const { signal } = this.#request;
+    const planned = calls.map((call) => ({
+      call,
+      id: this.#uniqueId(call),
+      input: parseJson(call.arguments.trim() || "{}"),
+    }));
+    yield planned.map(({ call: { name, arguments: text }, id, input }) => ({
+      type: "tool-call",
+      id,
+      name,
+      input: input ?? text,
+    }));
+
+    const running = new Map(
+      planned.map(({ call, id, input }) => [id, this.#execute(call, input).then((result) => ({ id, ...result }))]),
+    );
+    const results = Promise.all(running.values());
+    while (running.size > 0) {
+      const { id, output, isError } = await untilAborted(Promise.race(running.values()), signal);
+      running.delete(id);
+      yield { type: "tool-result", id, output, isError };
+    }
+    return results;
+  }
+
+  async #execute(call: RequestedCall, input: unknown): Promise<CallResult> {
+    if (input === undefined)
+      return { call, output: `The arguments for ${call.name} are not valid JSON.`, isError: true };
+    return { call, ...(await callTool(this.#tools, call.name, input, this.#request.signal)) };
+  }
+
+  /** Some servers give no ids, and some number each reply's calls from zero. */
+  #uniqueId({ id = "call" }: RequestedCall): string {
+    let unique = id;
+    for (let number = this.#usedIds.size + 1; this.#usedIds.has(unique); number++) unique = `${id}-${number}`;
+    this.#usedIds.add(unique);
+    return unique;
+  }
+}
