@@ -21,6 +21,7 @@ export function checkRequest<T>(request: AgentRequest<T>, runtime: string): Agen
       ? undefined
       : "The prompt is empty. Say what to do.") ??
     levelsProblem(request) ??
+    (typeof (request.builtinTools ?? true) === "boolean" ? undefined : "builtinTools must be true or false.") ??
     firstProblem(["system", "model", "cwd", "tenant"], (field) => textProblem(field, request[field])) ??
     firstProblem(["timeoutMs", "idleTimeoutMs", "maxCostUsd"], (field) => amountProblem(field, request[field])) ??
     entriesProblem("patience", request.patience, patienceProblem) ??

@@ -1,0 +1,98 @@
+import { readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { AgentError } from "@understudy/core";
+import { scriptedRuntime } from "@understudy/testing";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { codesOf, failureOf } from "./collect.ts";
+
+const base = { credentials: { openai: { apiKey: "key-of-account-a" } }, tenant: "a", cwd: tmpdir() };
+const vendor = (id = "cli") => scriptedRuntime([{ text: "Hello.", sessionId: "v-1" }], { id, provider: "openai" });
+const firstSession = async () => structuredClone((await vendor().execute({ ...base, prompt: "Hi." })).session);
+const transcript = [
+  { role: "user", text: "Hi." },
+  { role: "assistant", text: "Hello." },
+];
+
+test("the vendor's session is resumed where it was made", async () => {
+  const [runtime, session] = [vendor(), await firstSession()];
+  const next = await runtime.execute({ ...base, prompt: "More.", session });
+  expect(runtime.requests[0]).toMatchObject({ resume: { id: "v-1", unseen: [] }, history: transcript });
+  expect([next.session.id, next.session.transcript.length, next.warnings]).toEqual([session.id, 4, []]);
+});
+
+test.each([
+  ["runtime", "other", {}],
+  ["account", "cli", { credentials: { openai: { apiKey: "key-of-account-b" } } }],
+  ["tenant", "cli", { tenant: "b" }],
+  ["folder", "cli", { cwd: import.meta.dirname }],
+])("under another %s, the conversation continues from the transcript", async (_what, id, change) => {
+  const runtime = vendor(id);
+  const response = await runtime.execute({ ...base, ...change, prompt: "More.", session: await firstSession() });
+  expect(runtime.requests[0]).toMatchObject({ resume: undefined, history: transcript });
+  expect(codesOf(response)).toEqual(["session_not_resumed"]);
+});
+
+test.each([{ id: "someone-elses" }, { totals: { usage: { inputTokens: 1e9 } } }])(
+  "an edited %j is not resumed",
+  async (edit) => {
+    const [runtime, session] = [vendor(), await firstSession()];
+    await runtime.execute({
+      ...base,
+      prompt: "More.",
+      session: { ...session, vendor: { ...session.vendor, ...edit } },
+    });
+    expect(runtime.requests[0].resume).toBeUndefined();
+  },
+);
+
+test("a version 1 session opens whole", async () => {
+  const session = JSON.parse(readFileSync(new URL("./fixtures/session-v1.json", import.meta.url), "utf8"));
+  const runtime = vendor();
+  await runtime.execute({ credentials: base.credentials, tenant: "a", prompt: "More.", session });
+  const totals = { usage: { inputTokens: 120, outputTokens: 8 }, costUsd: 0.25 };
+  expect(runtime.requests[0]).toMatchObject({ resume: { id: "v-1", totals }, history: transcript });
+});
+
+test.each([
+  [{ version: 2 }, "has version 2"],
+  [{ vendor: { runtime: "cli", id: "--yolo", binding: "" } }, "damaged vendor record"],
+  [{ transcript: Array(2001).fill(transcript[0]) }, "more than 2000 messages"],
+  [{ transcript: [{ role: "user", text: "x".repeat(1_000_001) }] }, "more than 1000000 characters"],
+])("damaged session %# is refused", async (edit, message) => {
+  const error = await failureOf(vendor().execute({ prompt: "More.", session: { ...(await firstSession()), ...edit } }));
+  expect([error.kind, error.message]).toEqual(["invalid_request", expect.stringContaining(message)]);
+});
+
+test("the transcript stays bounded and keeps the latest exchange", async () => {
+  const history = Array.from({ length: 5000 }, (_, index) => transcript[index % 2]);
+  const { session } = await vendor().execute({ prompt: "y".repeat(300_000), history });
+  expect(JSON.stringify(session).length).toBeLessThan(110_000);
+  expect(session.transcript[0].role).toBe("user");
+  expect(session.transcript.slice(-2).map(({ text }) => text[0])).toEqual(["y", "H"]);
+});
+
+test("any JSON in any place of a session is used safely or refused", async () => {
+  const good = await firstSession();
+  const places = [
+    "",
+    "version",
+    "id",
+    "transcript",
+    "transcript.0",
+    "vendor",
+    "vendor.id",
+    "vendor.totals",
+    "vendor.binding",
+  ];
+  const property = fc.asyncProperty(fc.constantFrom(...places), fc.jsonValue(), async (place, value) => {
+    const request = { ...base, prompt: "More.", session: structuredClone(good) };
+    const path = ["session", ...place.split(".").filter(Boolean)];
+    path.slice(0, -1).reduce((parent, key) => parent[key], request)[path.at(-1)] = value;
+    const runtime = vendor();
+    const error = await runtime.execute(request).catch((thrown) => thrown);
+    if (AgentError.is(error)) expect(error.kind).toBe("invalid_request");
+    else expect([undefined, "v-1"]).toContain(runtime.requests[0].resume?.id);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
+});
