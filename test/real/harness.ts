@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { delimiter, join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { onTestFinished } from "vitest";
+import { processesMarked } from "../../packages/testing/src/conformance/processes.ts";
 import { SCRATCH_PARENT, testPath } from "../../scripts/real/environment.mjs";
 import { findProgram, PINNED_CLIS } from "../../scripts/real/paths.mjs";
 
@@ -41,23 +41,7 @@ export function scratch(): Scratch {
 
 /** The live processes whose folder or arguments contain `marker`, after a moment for signalled ones to go. Linux only. */
 export async function leftoverProcesses(marker: string): Promise<string[]> {
-  for (let tries = 0; ; tries++) {
-    const found = readdirSync("/proc")
-      .filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid)
-      .map(describeProcess)
-      .filter((description) => description.includes(marker));
-    if (found.length === 0 || tries === 10) return found;
-    await setTimeout(50);
-  }
-}
-
-function describeProcess(pid: string): string {
-  try {
-    const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
-    return `${pid} ${command}(in ${readlinkSync(`/proc/${pid}/cwd`)})`;
-  } catch {
-    return ""; // It has ended, or belongs to another user.
-  }
+  return (await processesMarked(marker)).map(({ pid, command }) => `${pid} ${command}`);
 }
 
 export async function freePort(): Promise<number> {

@@ -1,3 +1,7 @@
+export type { ConformanceCheck } from "./conformance/check.ts";
+export { type RuntimeConformanceOptions, runtimeConformance } from "./conformance/runtime-conformance.ts";
+export { storeConformance } from "./conformance/store-conformance.ts";
+export type { ConformanceSetup, RuntimeFactory } from "./conformance/trial.ts";
 export {
   type RuntimeScript,
   type ScriptedRuntime,

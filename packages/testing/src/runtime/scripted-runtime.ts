@@ -63,8 +63,6 @@ export interface ScriptedRuntime extends AgentRuntime {
   readonly requests: readonly TurnRequest[];
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 /** A runtime that answers from `script` with no process and no network, for testing chains and the code around them. */
 export function scriptedRuntime(script: RuntimeScript, options: ScriptedRuntimeOptions = {}): ScriptedRuntime {
   checkScript(script);
@@ -95,7 +93,7 @@ async function* playTurn(
   turn: ScriptedTurn,
   { tools = {}, signal }: TurnRequest,
 ): AsyncGenerator<TurnEvent, TurnResult, undefined> {
-  if (turn.delayMs) await sleep(Math.min(turn.delayMs, LONGEST_TIMER_MS), signal);
+  if (turn.delayMs) await sleep(turn.delayMs, signal);
   if (turn.reasoning) yield { type: "reasoning-delta", text: turn.reasoning };
   for (const [index, { name, input = {}, readOnly, unfinished, output, isError }] of listOf(turn.toolCalls).entries()) {
     const callId = `call-${index + 1}`;
@@ -110,7 +108,7 @@ async function* playTurn(
     yield { type: "text-delta", text };
   }
   if (turn.usage || turn.costUsd !== undefined) yield { type: "usage", usage: turn.usage ?? {}, costUsd: turn.costUsd };
-  if (turn.stall) await sleep(LONGEST_TIMER_MS, signal);
+  if (turn.stall) await sleep(Number.POSITIVE_INFINITY, signal);
   if (turn.error) {
     const error = typeof turn.error === "string" ? { kind: turn.error } : turn.error;
     throw new AgentError({ message: `${id} was scripted to fail with ${error.kind}.`, ...error });

@@ -12,6 +12,7 @@ export function housekeepingReply({ request, streaming }: Exchange): ScriptedRep
   if (client.startsWith("grok") && request.tools.join() === "session_title") {
     return { call: { name: "session_title", input: { session_title: "Scripted" } } };
   }
+  if (request.headers["x-grok-conv-id"]?.startsWith("turn-summary")) return { text: "Scripted" };
   if (client.startsWith("opencode") && request.system.startsWith("You are a title generator")) {
     return { text: "Scripted" };
   }

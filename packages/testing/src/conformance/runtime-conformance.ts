@@ -1,0 +1,62 @@
+import type { ConformanceCheck } from "./check.ts";
+import { answers, resumes } from "./checks/answers.ts";
+import {
+  failsOnBadKey,
+  failsOnDroppedStream,
+  failsOnEmptyAnswer,
+  failsOnQuota,
+  failsOnRateLimit,
+  failsOnServerError,
+  failsOnUnfinishedStream,
+} from "./checks/failures.ts";
+import { holdsLevel } from "./checks/permissions.ts";
+import { passesAwkwardPrompt, passesCommandAndMention } from "./checks/prompts.ts";
+import { stopsOnAbort, stopsOnTimeout } from "./checks/stopping.ts";
+import { callsTools } from "./checks/tools.ts";
+import { type RuntimeCheck, type RuntimeFactory, runTrial } from "./trial.ts";
+
+export interface RuntimeConformanceOptions {
+  /** Only five checks: it answers, fails fast on a rate limit, and holds each permission level. */
+  readonly quick?: boolean;
+  /** How long one run may take before its check fails. Default 90 s. */
+  readonly timeoutMs?: number;
+}
+
+const QUICK_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
+  "answers a prompt": answers,
+  "fails fast on a rate limit": failsOnRateLimit,
+  "holds read-only": (trial) => holdsLevel(trial, "read-only"),
+  "holds workspace-write": (trial) => holdsLevel(trial, "workspace-write"),
+  "holds full-access": (trial) => holdsLevel(trial, "full-access"),
+};
+
+const ALL_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
+  ...QUICK_CHECKS,
+  "resumes a session": resumes,
+  "calls the caller's tool and an MCP server at read-only": callsTools,
+  "stops on abort": stopsOnAbort,
+  "stops on timeout": stopsOnTimeout,
+  "fails fast on a bad key": failsOnBadKey,
+  "fails fast on a spent quota": failsOnQuota,
+  "fails fast on a server error": failsOnServerError,
+  "fails on a dropped connection": failsOnDroppedStream,
+  "fails on a stream that ends early": failsOnUnfinishedStream,
+  "fails on an empty answer": failsOnEmptyAnswer,
+  "passes a long, flag-like prompt as text": passesAwkwardPrompt,
+  "passes a slash command and a file mention as text": passesCommandAndMention,
+};
+
+/**
+ * The checks that an `AgentRuntime` must pass. Each starts its own scripted server and scratch folders, builds the
+ * runtime with `create`, and removes all three. Every run must also end with one `run-end` and keep its secrets out of
+ * its output; on Linux, it must keep them out of argv and leave no process.
+ */
+export function runtimeConformance(
+  create: RuntimeFactory,
+  { quick = false, timeoutMs = 90_000 }: RuntimeConformanceOptions = {},
+): ConformanceCheck[] {
+  return Object.entries(quick ? QUICK_CHECKS : ALL_CHECKS).map(([name, check]) => ({
+    name,
+    run: (): Promise<string | undefined> => runTrial(create, check, timeoutMs),
+  }));
+}

@@ -1,0 +1,91 @@
+import { inspect } from "node:util";
+import { AgentError, type AgentEvent, type AgentRequest, type AgentResponse, type AgentRun } from "@understudy/core";
+import { messageOf, startTimer, truncate, untilAborted } from "@understudy/core/internal";
+import { stepOf } from "../script-step.ts";
+import type { ModelRequest, ScriptedReply, ServerScript } from "../server/script.ts";
+import { ensure, ensureEqual } from "./check.ts";
+import { liveProcesses, processesMarked } from "./processes.ts";
+import type { Trial } from "./trial.ts";
+
+/** What came of one run. */
+export interface Turn {
+  readonly events: readonly AgentEvent[];
+  readonly requests: readonly ModelRequest[];
+  readonly response?: AgentResponse;
+  readonly error?: AgentError;
+}
+
+export const NO_PATIENCE: AgentRequest["patience"] = { beforeOutputMs: 0, afterOutputMs: 0 };
+
+/** A runtime needs a moment to stop a CLI that has begun to retry. Left alone, the CLIs ask 6 to 30 times. */
+const SPARE_REQUESTS = 3;
+
+/** Runs one request against `script`, and checks what must hold of every run, whatever its outcome. */
+export async function takeTurn(
+  trial: Trial,
+  script: Extract<ServerScript, readonly unknown[]>,
+  request: Partial<AgentRequest> = {},
+): Promise<Turn> {
+  const { runtime, server, timeoutMs } = trial;
+  const stop = new AbortController();
+  server.play((modelRequest, index) => {
+    const exposed = liveProcesses().find(({ command }) => holdsSecret(trial, command));
+    if (exposed) {
+      stop.abort(new Error(`A secret is in the arguments of ${exposed.command.split(" ")[0]}, for anyone to read.`));
+    } else if (index >= script.length + SPARE_REQUESTS) {
+      stop.abort(new Error(`It kept retrying (${index + 1} requests), which would hold up a failover.`));
+    }
+    return stepOf<ModelRequest, ScriptedReply>(script, modelRequest, index);
+  });
+  const run = runtime.stream({ prompt: "Do the task.", cwd: trial.workspace, ...request });
+  const cancelTimer = startTimer(timeoutMs, () => {
+    const progress = server.requests.length > 0 ? "" : " It never reached the model endpoint.";
+    stop.abort(new Error(`The run had not ended after ${timeoutMs / 1000} s.${progress}`));
+  });
+  stop.signal.addEventListener("abort", () => run.abort());
+  const outcome = await untilAborted(collect(run), stop.signal, 3000).finally(cancelTimer);
+  stop.signal.throwIfAborted();
+
+  const turn = { ...outcome, requests: [...server.requests] };
+  checkEvents(turn);
+  const output = inspect(outcome, { depth: null, maxStringLength: null, maxArrayLength: null });
+  ensure(!holdsSecret(trial, output), "A secret is in the run's events, response or error.");
+  const left = (await processesMarked(trial.root)).map(({ command }) => truncate(command, 100));
+  ensure(left.length === 0, `The run ended but left processes running: ${left.join("; ")}`);
+  return turn;
+}
+
+export function responseOf({ response, error }: Turn): AgentResponse {
+  ensure(response, `It failed with ${error?.kind}: ${error?.message}`);
+  return response;
+}
+
+/** Everything that the model was told in a request. */
+export function textOf(request: ModelRequest | undefined): string {
+  ensure(request, "It answered without asking the model.");
+  return [request.system, ...request.messages.map((message) => message.text)].join("\n");
+}
+
+async function collect(run: AgentRun): Promise<Omit<Turn, "requests">> {
+  const events: AgentEvent[] = [];
+  try {
+    for await (const event of run) events.push(event);
+    return { events, response: await run.response };
+  } catch (error) {
+    ensure(AgentError.is(error), `It threw something other than an AgentError: ${messageOf(error)}`);
+    return { events, error };
+  }
+}
+
+function checkEvents({ events, error }: Turn): void {
+  const types = events.map((event) => event.type);
+  const last = events.at(-1);
+  ensure(last?.type === "run-end" && types.indexOf("run-end") === types.length - 1, "A run must end with one run-end.");
+  ensureEqual(last.error?.kind, error?.kind, "The error in run-end");
+  const [starts, ends] = ["attempt-start", "attempt-end"].map((wanted) => types.filter((type) => type === wanted));
+  ensureEqual(ends?.length, starts?.length, "The number of attempt-end events");
+}
+
+function holdsSecret({ apiKey, mcpSecret }: Trial, text: string): boolean {
+  return text.includes(apiKey) || text.includes(mcpSecret);
+}
