@@ -146,6 +146,12 @@ describe("budgets", () => {
     },
   );
 
+  test("a budget lookup that hangs does not outlast the run", async () => {
+    const agent = meter(vendor(), { accounts: accountPool({ tenantBudgetsUsd: () => new Promise(() => {}) }) });
+    vi.useRealTimers();
+    await expect(agent.execute({ prompt, tenant: "t", timeoutMs: 200 })).rejects.toMatchObject({ kind: "timeout" });
+  });
+
   test("a thousand concurrent calls cannot all slip under the limit", async () => {
     const accounts = accountPool({ accounts: [keyAccount("a", { monthlyBudgetUsd: 10 })], reserveUsd: 0.25 });
     const agent = rotate(vendor(), { accounts });
@@ -160,7 +166,8 @@ describe("budgets", () => {
     ["a crash", { error: "crashed" }, {}, 0.1],
     ["a limit after some work", { error: "rate_limited", inputTokens: 5 }, {}, 0.1],
     ["a limit before any", { error: "rate_limited" }, {}, 0],
-    ["a local model", { inputTokens: 5 }, { local: true }, 0],
+    ["a local model", { inputTokens: 5 }, { local: true, credential: undefined }, 0],
+    ["a local proxy that takes a key", { inputTokens: 5 }, { local: true }, 0.1],
   ] as const)("unknown spend keeps its reservation: %s", async (_, outcome, target, unpricedUsd) => {
     const accounts = accountPool({ tenantBudgetsUsd: { t: 5 } });
     await Promise.allSettled([

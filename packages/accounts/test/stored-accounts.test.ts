@@ -71,6 +71,7 @@ describe("reading", () => {
       "with padded values in another case",
       FIXTURE.replace(/"(openai|oauth|round_robin)"/g, (_, word) => `" ${word.toUpperCase()} "`),
     ],
+    ["with an offset that has no colon", FIXTURE.replace("12:00:00Z", "13:00:00+0100")],
     ["with a bare date-time", FIXTURE.replace(/"(2027.*)"/, "$1")],
   ])("opens the first format %s", async (_, text) => {
     expect(await readAccounts(folder(text))).toEqual(expected);

@@ -14,7 +14,7 @@ const KNOWN_FIELDS = [
   ...["profile", "config_dir", "email", "subscription", ...KEY_FIELDS, ...TOKEN_FIELDS],
 ];
 const DEFAULT_BUDGET_CENTS = 5000;
-const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/i;
+const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d))?$/i;
 
 export interface TableContext {
   readonly readSecret: SecretReader;

@@ -6,7 +6,7 @@ import {
   type ChainContext,
   type Target,
 } from "@understudy/core";
-import { messageOf } from "@understudy/core/internal";
+import { messageOf, untilAborted } from "@understudy/core/internal";
 import { quoted } from "../invalid.ts";
 import type { PooledAccount } from "../pool/account.ts";
 import type { PoolState } from "../pool/pool-state.ts";
@@ -43,16 +43,14 @@ export async function admit(
 
   const payers = account === undefined ? [] : [accountPayer(account.info, month)];
   if (tenant !== undefined) {
-    const budgetUsd = await pool.tenantBudgetUsd(tenant).catch((cause: unknown) => {
+    const budgetUsd = await untilAborted(pool.tenantBudgetUsd(tenant), context.signal).catch((cause: unknown) => {
       throw uncheckable(`Tenant ${quoted(tenant)}`, "request", cause);
     });
     payers.push(tenantPayer(tenant, budgetUsd, month));
   }
-  const wantedUsd =
-    request.maxCostUsd ?? pool.reserveUsd ?? DEFAULT_RESERVE_USD[target.supports.files ? "agent" : "api"];
-  const holds = target.local
-    ? payers.map((payer) => ({ payer, grant: undefined }))
-    : await reserveAll(payers, wantedUsd, book);
+  const capUsd = Number.isFinite(request.maxCostUsd) ? request.maxCostUsd : undefined;
+  const wantedUsd = capUsd ?? pool.reserveUsd ?? DEFAULT_RESERVE_USD[target.supports.files ? "agent" : "api"];
+  const holds = await reserveAll(payers, wantedUsd, book);
 
   async function settle(attempt: Attempt): Promise<void> {
     const costNanos = costNanosOf(attempt, target);

@@ -21,7 +21,8 @@ const TURNED_AWAY: ReadonlySet<ErrorKind | undefined> = new Set<ErrorKind>([
 export function costNanosOf(attempt: Attempt, target: Target): number | undefined {
   const { outcome, costUsd, usage, error } = attempt;
   if (costUsd !== undefined) return Number.isFinite(costUsd) && costUsd >= 0 ? toNanos(costUsd) : undefined;
-  if (outcome === "skipped" || target.local) return 0;
+  // A local address that takes a credential may be a proxy to a paid service.
+  if (outcome === "skipped" || (target.local && target.fingerprint === undefined)) return 0;
   const hasWorked = hasUsage(usage) || error?.sideEffects || error?.partialText;
   return TURNED_AWAY.has(error?.kind) && !hasWorked ? 0 : undefined;
 }
