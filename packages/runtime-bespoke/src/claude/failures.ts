@@ -10,6 +10,8 @@ const KINDS = new Map<unknown, ErrorKind>([
   ["request_timeout", "timeout"],
   ["prompt_too_long", "context_overflow"],
   ["refusal", "refused"],
+  ["aborted_tools", "crashed"],
+  ["aborted_streaming", "crashed"],
   ["error_max_budget_usd", "budget_exceeded"],
   ["error_max_structured_output_retries", "invalid_output"],
   ["authentication_failed", "auth"],

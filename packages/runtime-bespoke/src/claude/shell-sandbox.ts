@@ -5,7 +5,7 @@ import { checkSandbox, findBinary } from "@understudy/runtime-cli-generic/intern
 /** Claude Code confines its shell with `sandbox-exec` on macOS, and with bubblewrap and socat from `PATH` on Linux. */
 export async function canEnforce(enforcement: Enforcement, permission: Permission): Promise<boolean> {
   if (enforcement !== "native" || permission !== "workspace-write") return true;
-  if (process.platform === "linux" && !findBinary("socat")) return false;
+  if (process.platform === "linux" && !findBinary("socat", { pathOnly: true })) return false;
   return (await checkSandbox()).works;
 }
 

@@ -13,6 +13,8 @@ export interface Binary extends Command {
 export interface FindBinaryOptions extends Host {
   /** Searched after `PATH`. */
   readonly folders?: readonly string[] | undefined;
+  /** Searches nothing but `PATH`, as a child process would. */
+  readonly pathOnly?: boolean | undefined;
 }
 
 // A service manager gives its children a bare PATH, without the folders that installers add to a login shell's.
@@ -40,11 +42,14 @@ export function findBinary(name: string, options: FindBinaryOptions = {}): Binar
 }
 
 function searchFolders(windows: boolean, options: FindBinaryOptions): string[] {
-  const path = (hostVariable("PATH", options) ?? "").split(windows ? ";" : ":");
+  const path = (hostVariable("PATH", options) ?? "")
+    .split(windows ? ";" : ":")
+    .map((folder) => (windows ? folder.replaceAll('"', "") : folder));
+  if (options.pathOnly) return path;
   const folders = [...(options.folders ?? []), ...HOME_FOLDERS];
   if (!windows) return [...path, ...folders, ...POSIX_FOLDERS];
   const npmFolder = join(hostVariable("APPDATA", options) ?? "", "npm");
-  return [...path.map((folder) => folder.replaceAll('"', "")), ...folders, npmFolder];
+  return [...path, ...folders, npmFolder];
 }
 
 function windowsBinary(candidate: string, host: Host): Binary | undefined {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Readable } from "node:stream";
 import { AgentError } from "@understudy/core";
 import type { Command } from "./command.ts";
 import { endTree, endWindowsTree, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
@@ -12,8 +13,8 @@ export interface ProcessOptions {
   readonly cwd: string;
   /** The whole environment. */
   readonly env: Readonly<Record<string, string>>;
-  /** Written to stdin, which is then closed: an open one makes a CLI wait for more. */
-  readonly input?: string | undefined;
+  /** Written to stdin, which is closed at its end: an open one makes a CLI wait for more. */
+  readonly input?: string | Readable | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Removed if the host is killed while the process runs. */
   readonly runFolder?: string | undefined;
@@ -75,7 +76,9 @@ export async function startProcess(options: ProcessOptions): Promise<RunningProc
   });
   const reader = new OutputReader(child.stdout, child.stderr, options.limits ?? OUTPUT_LIMITS);
   // A program may exit without reading its input; its exit says why.
-  child.stdin?.on("error", () => {}).end(input);
+  const stdin = child.stdin?.on("error", () => {});
+  if (stdin && typeof input === "object") input.pipe(stdin);
+  else stdin?.end(input);
   return supervise({ pid: child.pid, marker, exited }, reader, options);
 }
 

@@ -38,7 +38,7 @@ export async function checkSandbox(): Promise<SandboxCheck> {
 }
 
 function sandboxProgram(): string | undefined {
-  if (process.platform === "linux") return findBinary("bwrap")?.file;
+  if (process.platform === "linux") return findBinary("bwrap", { pathOnly: true })?.file;
   return process.platform === "darwin" ? findBinary("/usr/bin/sandbox-exec")?.file : undefined;
 }
 

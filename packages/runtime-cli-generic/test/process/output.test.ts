@@ -96,6 +96,14 @@ describe("input", () => {
     expect(await firstLine(child)).toBe(String(Buffer.byteLength(input)));
   });
 
+  test("a stream keeps stdin open until it ends", async () => {
+    const input = new PassThrough();
+    const child = await start(`console.log("ready"); process.stdin.pipe(process.stdout)`, { input });
+    await firstLine(child);
+    input.end("later");
+    expect((await readAll(child)).stdout).toEqual(["later"]);
+  });
+
   test("a child that never reads a large input just exits", async () => {
     const child = await start("process.exit(2)", { input: "x".repeat(5e6) });
     await readAll(child);

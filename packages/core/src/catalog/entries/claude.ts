@@ -17,7 +17,7 @@ export const claude: CatalogEntry = {
   binary: "claude",
   verified: "2.1.358",
   install: { channel: "npm", package: "@anthropic-ai/claude-code" },
-  login: { flow: "paste-back", args: ["setup-token"], subscription: true },
+  login: { flow: "paste-back", args: ["auth", "login"], subscription: true },
   auth: {
     keyVariable: "ANTHROPIC_API_KEY",
     tokenVariable: "CLAUDE_CODE_OAUTH_TOKEN",
@@ -60,7 +60,7 @@ export const claude: CatalogEntry = {
   },
   failures: [
     { pattern: "No conversation found with session ID", kind: "session_lost" },
-    { pattern: "sandbox required but unavailable", kind: "unsupported" },
+    { pattern: "sandbox required but unavailable", kind: "unavailable", scope: "request" },
     { pattern: "Reached maximum budget", kind: "budget_exceeded" },
     { pattern: "valid structured output", kind: "invalid_output" },
     { pattern: "exceeded the \\d+ output token maximum", kind: "protocol", scope: "request" },

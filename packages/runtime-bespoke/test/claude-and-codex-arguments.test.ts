@@ -1,0 +1,119 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { parse } from "smol-toml";
+import { describe, expect, test, vi } from "vitest";
+import { setting } from "../src/codex/setting.ts";
+import { answerOf, failureOf, type Recording, replay } from "./replay.ts";
+
+const prompt = "Go.";
+
+describe("codex and MCP secrets", () => {
+  const start = (recording: Recording, options = {}) =>
+    replay("codex", { stdout: answerOf("codex", "OK"), ...recording }, options);
+  const env = { db_password: "a-secret-value", MODE: "plain", TOKEN_KIND: "bearer" };
+  const mcpServers = { demo: { command: "demo", env } };
+  const settingsOf = (args: string[] = []) =>
+    parse(args.filter((arg) => arg.startsWith("mcp_servers")).join("\n")).mcp_servers;
+
+  test("from 0.157.0 a secret goes by name, and the version is asked once", async () => {
+    const { runtime, starts } = start({ version: "codex-cli 0.157.0" });
+    await Promise.all([runtime.execute({ prompt, mcpServers }), runtime.execute({ prompt, mcpServers })]);
+    const [probe, run, ...rest] = starts();
+    expect([probe?.args, rest.length]).toEqual([["--version"], 1]);
+    expect(settingsOf(run?.args)).toMatchObject({
+      demo: { env_vars: ["db_password"], env: { MODE: "plain", TOKEN_KIND: "bearer" } },
+    });
+    expect(run?.env.db_password).toBe("a-secret-value");
+    expect(run?.args.join(" ")).not.toContain("a-secret-value");
+  });
+
+  test.each(["codex-cli 0.156.9", "no version"])("on %s a secret goes in argv only when allowed", async (version) => {
+    const error = await failureOf(start({ version }).runtime.execute({ prompt, mcpServers }));
+    expect(error).toMatchObject({
+      kind: "unsupported",
+      message: expect.stringMatching(/db_password.*0\.157\.0.*allowSecretsInArgv/),
+    });
+
+    const { runtime, starts } = start({ version }, { allowSecretsInArgv: true });
+    expect((await runtime.execute({ prompt, mcpServers })).warnings).toMatchObject([{ code: "secret_in_argv" }]);
+    expect(settingsOf(starts()[1]?.args)).toMatchObject({ demo: { env } });
+  });
+
+  test("a run with no secret needs no version", async () => {
+    const { runtime, starts } = start({ version: "no version" });
+    await runtime.execute({
+      prompt,
+      mcpServers: { demo: { command: "demo" }, web: { url: "http://127.0.0.1:1/mcp" } },
+    });
+    expect(starts()).toHaveLength(1);
+  });
+
+  test.each([
+    ["a name that is no bare key", { a: { command: "a", env: { 'X".y': "1" } } }],
+    ["the CLI's own key", { a: { command: "a", env: { CODEX_API_KEY: "other-value" } } }],
+    [
+      "one name with two values",
+      { a: { command: "a", env: { A_TOKEN: "first-value" } }, b: { command: "b", env: { A_TOKEN: "second-value" } } },
+    ],
+    ["a key in a URL", { a: { url: "http://127.0.0.1:1/mcp?api_key=hidden" } }],
+  ])("%s is refused before the CLI runs", async (_, servers) => {
+    const { runtime, starts } = start({});
+    expect((await failureOf(runtime.execute({ prompt, mcpServers: servers }))).kind).toBe("unsupported");
+    expect(starts().filter(({ args }) => args[0] === "exec")).toEqual([]);
+  });
+
+  test("any text survives as a setting", () => {
+    const text = fc.string({ unit: "binary" });
+    const property = fc.property(fc.oneof(text, fc.array(text)), (value) => {
+      expect(parse(setting(["a", "b"], value)[1] ?? "")).toEqual({ a: { b: value } });
+    });
+    fc.assert(property, { seed: 1, examples: [['"\n[x]\\\u007f\0']] });
+  });
+
+  test("a stored login is not sent to the host's OPENAI_BASE_URL", async () => {
+    const { runtime, root, starts } = start({}, { apiKey: undefined });
+    mkdirSync(join(root, ".codex"));
+    writeFileSync(join(root, ".codex/auth.json"), "{}");
+    for (const name of ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY"]) vi.stubEnv(name, undefined);
+    vi.stubEnv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1");
+    await runtime.execute({ prompt });
+    expect(JSON.stringify(starts())).not.toContain("127.0.0.1:1");
+  });
+
+  test("a system prompt too long for argv leads the prompt", async () => {
+    const { runtime, starts } = start({});
+    const system = "s".repeat(200_000);
+    await runtime.execute({ prompt, system });
+    expect(starts()[0]?.input).toContain(`${system}\n</system_instructions>\n\nGo.`);
+  });
+});
+
+describe("claude and the repository's instructions", () => {
+  const start = () => replay("claude", { stdout: answerOf("claude", "OK") });
+  const permission = "read-only";
+
+  test.each([
+    ["UTF-8", Buffer.from("Use tabs é.")],
+    ["UTF-8 with a BOM", Buffer.from("\ufeffUse tabs é.")],
+  ])("AGENTS.md in %s comes before the caller's system prompt", async (_, bytes) => {
+    const { runtime, root, cwd, starts } = start();
+    writeFileSync(join(root, "AGENTS.md"), "Not part of any repository.");
+    writeFileSync(join(cwd, "AGENTS.md"), bytes);
+    await runtime.execute({ prompt, cwd, permission, system: "Be brief." });
+    expect(starts()[0]?.system).toBe(`Instructions from ${join(cwd, "AGENTS.md")}:\n\nUse tabs é.\n\nBe brief.`);
+  });
+
+  test.each([
+    ["a link out of the repository", (path: string, secret: string) => symlinkSync(secret, path)],
+    ["a file past the limit", (path: string) => writeFileSync(path, "x".repeat(2 ** 20 + 1))],
+  ])("%s is skipped with a warning", async (_, make) => {
+    const { runtime, root, cwd, starts } = start();
+    writeFileSync(join(root, "private"), "private");
+    make(join(cwd, "AGENTS.md"), join(root, "private"));
+    expect((await runtime.execute({ prompt, cwd, permission })).warnings).toMatchObject([
+      { code: "instructions_skipped" },
+    ]);
+    expect(starts()[0]?.system).toBeUndefined();
+  });
+});
