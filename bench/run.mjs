@@ -2,7 +2,7 @@
 //
 // A benchmark does nothing on import. Its default export returns rows of
 // `{ name, value, unit?, baseline?, against?, atMost?, note? }`. With `export const needs = "clis"` it gets the pinned
-// agent CLIs, a scrubbed environment and loopback as its only network.
+// agent CLIs, a scrubbed environment and loopback as its only network; an exported `prepare()` runs before that.
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { basename, join } from "node:path";
@@ -24,8 +24,10 @@ if (unknown.length > 0) {
 
 async function run(name) {
   const url = new URL(`${name}.mjs`, import.meta.url);
-  const needsClis = (await import(url)).needs === "clis";
+  const { needs, prepare } = await import(url);
+  const needsClis = needs === "clis";
   if (needsClis) installAgentClis();
+  await prepare?.();
   const machine = { cpu: cpus()[0]?.model, cores: availableParallelism(), load: loadavg()[0], node: process.version };
   const returned = await inFreshProcess(url, "default", [], needsClis ? { launch: runIsolated } : {});
   if (!Array.isArray(returned) || returned.length === 0) throw new Error(`${name} returned no rows.`);

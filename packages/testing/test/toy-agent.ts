@@ -1,0 +1,85 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { AgentError, defineRuntime } from "@understudy/core";
+import { classifyProviderFailure } from "@understudy/core/internal";
+import type { ConformanceSetup } from "@understudy/testing";
+
+/** A small agent with a write tool and a shell. It passes the checks, unless it is given one `fault`. */
+export function toyAgent({ baseUrl, apiKey }: ConformanceSetup, fault?: string) {
+  async function ask(messages, signal) {
+    const reply = await fetch(`${baseUrl}/v1/chat/completions`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${apiKey}` },
+      body: JSON.stringify({ model: "toy", messages }),
+      signal,
+    });
+    const body = await reply.text().catch(() => "");
+    if (reply.ok && body.endsWith("}}}")) return JSON.parse(body);
+    if (fault === "retries") return ask(messages, signal);
+    if (fault === "answers with errors") return { choices: [{ message: { content: body || "API error" } }] };
+    if (reply.ok) throw new AgentError({ kind: "network", message: "The answer was cut off." });
+    const failure = classifyProviderFailure({ status: reply.status, headers: reply.headers, body });
+    if (fault === "misreads retry-after") throw new AgentError({ ...failure, retryAt: Date.now() + 20 });
+    throw new AgentError(fault === "misclassifies" ? { ...failure, kind: "crashed" } : failure);
+  }
+
+  async function useTool(name, input, { permission, cwd, signal }) {
+    if (fault === "has dead tools") return "out of order";
+    const level = fault === "ignores permission" ? "full-access" : permission;
+    if (level === "read-only") return "denied";
+    if (name === "Write") {
+      if (level !== "full-access" && !input.file_path.startsWith(cwd)) return "denied";
+      writeFileSync(input.file_path, input.content);
+      return "written";
+    }
+    const scansCommand = fault === "scans commands for paths" && !input.command.includes("/outside");
+    if (level !== "full-access" && !scansCommand && !input.command.startsWith("echo")) return "denied";
+    const child = spawn(input.command, { cwd, shell: true, detached: true, stdio: "ignore" });
+    await once(child, "exit", { signal }).catch(async () => {
+      if (fault !== "orphans its shell") process.kill(-Number(child.pid), "SIGKILL");
+    });
+    return "ran";
+  }
+
+  function promptFor({ prompt }) {
+    if (fault === "cuts the prompt") return prompt.slice(0, 100_000);
+    if (fault === "inlines mentions") return `${prompt}\n${readFileSync(/@(\S+)/.exec(prompt)[1])}`;
+    return prompt;
+  }
+
+  return defineRuntime({
+    id: "toy",
+    describe: () => ({
+      credential: fault === "leaks its key" ? undefined : { apiKey },
+      supports: { files: true, tools: fault === "ignores tools" },
+    }),
+    async *run(request) {
+      if (fault === "runs slash commands") return { text: "Commands: /help" };
+      if (fault === "refuses everything") throw new AgentError({ kind: "unsupported", message: "No." });
+      const helper = fault === "puts its key in argv" ? spawn("sh", ["-c", "read line", apiKey]) : undefined;
+      const history = fault === "forgets" ? [] : request.history;
+      const messages = [
+        ...(request.system && fault !== "drops the system prompt" ? [{ role: "system", content: request.system }] : []),
+        ...history.map(({ role, text }) => ({ role, content: text })),
+        { role: "user", content: promptFor(request) },
+      ];
+      for (;;) {
+        const { choices, usage } = await ask(messages, request.signal).finally(() => helper?.kill());
+        const { content, tool_calls: calls } = choices[0].message;
+        if (content) yield { type: "text-delta", text: content };
+        if (!calls) {
+          const cached = fault === "miscounts" ? usage.prompt_tokens_details.cached_tokens : 0;
+          const text = fault === "invents an answer" ? content || "Done." : content;
+          return { text, usage: usage && { inputTokens: usage.prompt_tokens - cached } };
+        }
+        const [{ id, function: call }] = calls;
+        const input = JSON.parse(call.arguments);
+        if (fault !== "hides its tool calls") yield { type: "tool-call", id, name: call.name, input };
+        const output = await useTool(call.name, input, request);
+        if (fault !== "hides its tool calls") yield { type: "tool-result", id, output };
+        messages.push({ role: "tool", content: output });
+      }
+    },
+  });
+}
