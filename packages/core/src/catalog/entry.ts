@@ -44,7 +44,14 @@ export interface CatalogEntry {
   /** For each level, the ways to enforce it, the preferred one first. Default: the OS sandbox only. */
   readonly permissions?: Readonly<Partial<Record<"read-only" | "workspace-write", readonly Enforcement[]>>>;
   readonly promptEscapes?: PromptEscapes;
-  readonly probes?: { readonly status?: StatusProbe; readonly models?: ModelsProbe };
+  readonly probes?: {
+    readonly status?: StatusProbe;
+    readonly models?: ModelsProbe;
+    /** Run once outside the OS sandbox, for a CLI that unpacks itself on first use. */
+    readonly warmUp?: Probe;
+  };
+  /** The files, from the repository's root down to `cwd`, whose text is `{{instructions}}`. */
+  readonly instructionFiles?: readonly string[];
   /** Tried in order on error text, never on an answer, before the patterns that all providers share. */
   readonly failures?: readonly FailurePattern[];
   /**
@@ -82,6 +89,8 @@ export interface LoginFlow {
   readonly flow: "paste-back" | "callback" | "device-code" | "browser" | "terminal" | "none";
   readonly args?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
+  /** The default model once signed in, where that is not the first of `models`. */
+  readonly model?: string;
   /** It signs in to a consumer subscription, so the user must accept `terms` first. */
   readonly subscription?: boolean;
 }

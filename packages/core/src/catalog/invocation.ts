@@ -22,9 +22,9 @@ export type Condition =
 /**
  * Arguments, variables and files that a run gets when the conditions hold and every placeholder has a value.
  *
- * Placeholders, in any letter case: `{{prompt}}`, `{{promptFile}}`, `{{system}}`, `{{model}}`, `{{effort}}`,
- * `{{session}}`, `{{schema}}`, `{{baseUrl}}`, `{{cwd}}`, `{{tmp}}`, `{{home}}`, `{{timeout}}`, `{{nonce}}` and
- * `{{mcpServers}}`; with `each`, `{{item}}`. Values are never scanned for placeholders.
+ * Placeholders, in any letter case: `{{prompt}}`, `{{promptFile}}`, `{{system}}`, `{{instructions}}`, `{{model}}`,
+ * `{{qualifier}}`, `{{effort}}`, `{{session}}`, `{{schema}}`, `{{baseUrl}}`, `{{cwd}}`, `{{tmp}}`, `{{home}}`,
+ * `{{timeout}}`, `{{nonce}}` and `{{mcpServers}}`; with `each`, `{{item}}`. Values are never scanned for placeholders.
  * @experimental
  */
 export interface InvocationPart {

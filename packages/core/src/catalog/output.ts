@@ -1,4 +1,4 @@
-import type { ErrorKind } from "../contract/agent-error.ts";
+import type { ErrorKind, ErrorScope } from "../contract/agent-error.ts";
 import type { Usage } from "../contract/usage.ts";
 
 /**
@@ -21,9 +21,9 @@ export type Match = Readonly<Record<Path, string | number | boolean | null | rea
 export interface OutputMapping {
   /** `json`: one document, which is a record or a list of them. `jsonl`: a record on each line. */
   readonly format: "text" | "json" | "jsonl";
-  /** Every rule that matches a record applies, in order. */
+  /** Every rule that matches a record applies. Default: the answer is a record's `result`, `response` or `text`. */
   readonly rules?: readonly OutputRule[];
-  /** A pattern for decoration to remove from plain text. */
+  /** A pattern for a marker to remove from the first line of plain text. */
   readonly strip?: string;
   /** Plain text is the answer when no record came, as from a build without the format. */
   readonly textFallback?: boolean;
@@ -33,6 +33,8 @@ export interface OutputMapping {
   readonly readOnlyTools?: readonly string[];
   /** A tool is reported only after it ran, so a turn that was cut short may have changed more than it told. */
   readonly lateToolEvents?: boolean;
+  /** Tool output is copied to stderr, so only the rules may read it once a tool has run. */
+  readonly toolsOnStderr?: boolean;
   /** Nothing shows that a retry has worked until its reply is whole. */
   readonly silentRecovery?: boolean;
   /** Usage covers the whole session. */
@@ -50,8 +52,10 @@ export interface FailurePaths {
   readonly headers?: Path;
   readonly body?: Path;
   readonly delayMs?: Path;
-  /** With `text`, for a record that stands for a failure without describing one. */
+  /** Default: what the message and the status say. */
   readonly kind?: ErrorKind;
+  readonly scope?: ErrorScope;
+  /** Stands in for `message`, and may hold `{{path}}`. */
   readonly text?: string;
 }
 
@@ -64,19 +68,13 @@ export interface OutputRule {
   /** Applies the rest to each item here that fits `where`. */
   readonly each?: Path;
   readonly where?: Match;
-  /** Withdraws the text since the last tool call. */
+  /** Withdraws the unfinished message, once something takes its place. */
   readonly discard?: boolean;
-  /** Records up to the last such one are a resumed session's replay, so a resumed run holds its records to the end. */
-  readonly turnStart?: boolean;
   /** The model has begun to answer. */
   readonly responding?: boolean;
   readonly textDelta?: Path;
   /** A whole message, which may repeat its deltas. The last one is the answer. */
   readonly message?: Path;
-  /** Like `message`, but it adds to the answer. */
-  readonly text?: Path;
-  /** When this changes, the unfinished message before it is withdrawn. */
-  readonly messageId?: Path;
   readonly reasoning?: Path;
   /** With `nameKey`, the name is the key that ends so, in the object at `name`. */
   readonly toolCall?: { readonly id: Path; readonly name: Path; readonly nameKey?: string; readonly input?: Path };
@@ -98,6 +96,6 @@ export interface OutputRule {
   readonly error?: FailurePaths;
   /** The turn failed, and the CLI must be stopped. */
   readonly fatal?: FailurePaths;
-  /** `step`: the answer is whole, unless more follows. `turn`: the last record. Where a rule has one, one must come. */
+  /** `step`: the message is whole, and is the answer unless more follows. `turn`: the last record. Where a rule has one, one must come. */
   readonly end?: "step" | "turn";
 }

@@ -32,6 +32,7 @@ export function signInFor(
 
 /** The first known model that this sign-in can pay for. */
 export function defaultModel({ entry, options }: Cli, { provider, usesLogin }: SignIn): string | undefined {
+  if (usesLogin && entry.login?.model) return entry.login.model;
   return entry.models?.find((model) => usesLogin || providerOf(entry, options, model) === provider);
 }
 

@@ -79,6 +79,7 @@ export async function openHome(
   }
 
   const path = await folder.folder("home");
+  if (!keepsSessions) for (const name of sessions) if (name.endsWith("/")) makeFolder(resolve(path, name));
   for (const name of [...changing, ...(usesLogin ? settings : []), ...shared])
     link(resolve(home, name), resolve(path, name));
   return {

@@ -85,7 +85,8 @@ export function resolveSignIn(
       if (!auth?.loginOutranksKey) return withSecret(fromCaller);
       return refuse("would use this machine's login in place of the request's credential. Leave credentials out.");
     }
-    if (!entry.home?.variable) return refuse("cannot take a login from a folder. Give it an API key.");
+    if (!entry.home?.variable || !entry.home.login)
+      return refuse("cannot take a login from a folder. Give it an API key.");
     return withLogin(fromCaller.configDir) ?? refuse(`has no login in ${home}. ${howToSignIn(entry, [])}`);
   }
 

@@ -152,6 +152,7 @@ export interface CliExit {
 
 /**
  * `failure: "exit"` leaves it to the flow: a rejected flag, a known message on stderr, the last retry notice, else
- * `crashed` (or `protocol` after exit 0). `rerun` plans and starts once more.
+ * `crashed` (or `protocol` after exit 0); `said` stands in for stderr. `rerun` plans and starts once more.
  */
-export type Verdict = TurnResult | { readonly failure: CliFailure | "exit" } | { readonly rerun: true };
+export type Verdict =
+  TurnResult | { readonly failure: CliFailure | "exit"; readonly said?: string } | { readonly rerun: true };

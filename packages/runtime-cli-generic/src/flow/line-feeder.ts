@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { isRecord } from "@understudy/core/internal";
+import { isRecord, parseJson } from "@understudy/core/internal";
 import type { OutputBatch } from "../process/output-reader.ts";
 import type { Decoder } from "./driver.ts";
 
@@ -44,15 +44,7 @@ export class LineFeeder {
   }
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function parseRecord(line: string): Record<string, unknown> | undefined {
+function parseRecord(line: string): Record<string, unknown> | undefined {
   // A byte-order mark or a terminal code may come first.
   const text = line.charCodeAt(0) === OPEN_BRACE ? line : stripVTControlCharacters(line).trim();
   const value = text.charCodeAt(0) === OPEN_BRACE ? parseJson(text) : undefined;

@@ -4,6 +4,7 @@ import { defaultModel, locateBinary, notInstalled, signInFor } from "../account/
 import { openHome } from "../account/home.ts";
 import { runEnvironment } from "../account/run-environment.ts";
 import type { SignIn } from "../account/sign-in.ts";
+import { warmUp } from "../probes/warm-up.ts";
 import { probeVersion } from "../process/probe.ts";
 import { createRunFolder, type RunFolder } from "../process/run-folder.ts";
 import type { ProcessOptions } from "../process/start-process.ts";
@@ -35,6 +36,7 @@ export async function prepareTurn(
   refuseUnusable(cli, signIn, model);
   if (entry.deprecated) warn("runtime_deprecated", entry.deprecated);
   const { access, sandbox } = await confine(cli, request, warn);
+  if (sandbox) await warmUp(cli, { binary, signIn, signal: request.signal });
 
   // A private home files sessions by folder, and a private folder will not exist again.
   const isResumable = Boolean(features.resume) && (request.cwd !== undefined || !entry.home?.private);

@@ -2,8 +2,8 @@ import { AgentError, type TurnEvent, type TurnRequest, type TurnResult } from "@
 import { amendError } from "@understudy/core/internal";
 import { type RunningProcess, startProcess } from "../process/start-process.ts";
 import type { Cli } from "./cli-runtime.ts";
-import type { CliTurn } from "./driver.ts";
-import { classify, classifyExit, failureError } from "./failure.ts";
+import type { CliExit, CliTurn, Verdict } from "./driver.ts";
+import { type ClassifiedFailure, classify, classifyExit, failureError } from "./failure.ts";
 import { LineFeeder } from "./line-feeder.ts";
 import { Monitor } from "./monitor.ts";
 import { type PreparedTurn, prepareTurn } from "./prepare-turn.ts";
@@ -75,8 +75,7 @@ async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events
       const sessionId = sessionTag === undefined || !verdict.sessionId ? undefined : verdict.sessionId + sessionTag;
       return { ...verdict, model: verdict.model ?? turn.model, sessionId };
     }
-    const stated = verdict && "failure" in verdict && verdict.failure !== "exit" && classify(turn, verdict.failure);
-    const failure = monitor.failure ?? (stated || classifyExit(turn, exit, monitor.lastRetry));
+    const failure = monitor.failure ?? explain(turn, verdict, exit, monitor);
     const again = verdict && "rerun" in verdict && !turn.rerun ? "rerun" : failure.kind;
     // Starting again after a tool has run would be a blind replay.
     if ((again !== "rerun" && again !== "session_lost") || monitor.hasCalledTools) throw failureError(entry, failure);
@@ -89,4 +88,14 @@ async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events
     monitor.close();
     await running?.stop();
   }
+}
+
+function explain(
+  turn: CliTurn,
+  verdict: Verdict | undefined,
+  exit: CliExit,
+  { lastRetry }: Monitor,
+): ClassifiedFailure {
+  const { failure = "exit", said = exit.stderr } = verdict && "failure" in verdict ? verdict : {};
+  return failure === "exit" ? classifyExit(turn, { ...exit, stderr: said }, lastRetry) : classify(turn, failure);
 }

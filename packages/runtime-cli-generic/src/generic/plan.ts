@@ -4,6 +4,7 @@ import { AgentError, type JsonObject, type JsonValue } from "@understudy/core";
 import type { Condition, InvocationPart } from "@understudy/core/catalog";
 import { qualifierOf } from "../account/sign-in.ts";
 import type { CliTurn, Invocation } from "../flow/driver.ts";
+import { repositoryInstructions } from "./instructions.ts";
 import { mcpConfig } from "./mcp-config.ts";
 import { fill, fillJson, isPlaceholder, mergeJson, placeholdersIn, type Values } from "./template.ts";
 
@@ -15,14 +16,15 @@ const ONE_DAY_MS = 86_400_000;
 
 export const PLACEHOLDERS: readonly string[] = [
   ...["prompt", "promptFile", "system", "model", "qualifier", "effort", "session", "schema", "baseUrl"],
-  ...["cwd", "tmp", "home", "timeout", "nonce", "mcpServers", "item"],
+  ...["cwd", "tmp", "home", "timeout", "nonce", "instructions", "mcpServers", "item"],
 ];
 
 /** The invocation that the entry's `args` and `parts` describe for this turn. */
 export async function planFromEntry(turn: CliTurn): Promise<Invocation> {
   const { entry, prompt } = turn;
   const mcp = entry.mcp && Object.keys(turn.mcpServers).length > 0 ? mcpConfig(entry.mcp, turn.mcpServers) : undefined;
-  const values = { ...valuesOf(turn), mcpservers: mcp?.servers };
+  const instructions = entry.instructionFiles && repositoryInstructions(turn.cwd, entry.instructionFiles);
+  const values = { ...valuesOf(turn), instructions, mcpservers: mcp?.servers };
   const parts = applyingParts(turn, values);
   const base = entry.args ?? [];
   const used = new Set(placeholdersIn([base, parts.map(({ part }) => part)]));

@@ -17,9 +17,9 @@ export function isPlaceholder(text: string): boolean {
 }
 
 /** One pass, so that a value is never read as a template. */
-export function fillText(template: string, valueOf: (name: string) => unknown): string {
+export function fillText(template: string, lookUp: (name: string) => unknown): string {
   return template.replace(PLACEHOLDER, (_, name: string) => {
-    const value = valueOf(name) ?? "";
+    const value = lookUp(name) ?? "";
     return typeof value === "string" ? value : JSON.stringify(value);
   });
 }

@@ -1,11 +1,10 @@
 import { EFFORTS, type ModelInfo, type ProbeOptions } from "@understudy/core";
 import type { ModelsProbe } from "@understudy/core/catalog";
 import { effortLevels } from "@understudy/core/effort";
-import { compact } from "@understudy/core/internal";
+import { compact, parseJson } from "@understudy/core/internal";
 import { locateBinary, signInFor } from "../account/describe.ts";
 import { providerOf } from "../account/sign-in.ts";
 import type { Cli } from "../flow/cli-runtime.ts";
-import { parseJson } from "../flow/line-feeder.ts";
 import { matcher, reader } from "../generic/paths.ts";
 import { runProbe } from "./run-probe.ts";
 

@@ -14,4 +14,91 @@ export const kiro: CatalogEntry = {
   optIn: true,
   models: ["auto"],
   modelSelection: { form: "flag", flag: "--model" },
+  home: {
+    path: "~/.kiro",
+    variable: "KIRO_HOME",
+    settings: ["settings/cli.json"],
+    sessions: ["sessions/"],
+    shared: ["steering/"],
+    private: true,
+  },
+  efforts: { levels: ["low", "medium", "high", "xhigh", "max"] },
+  features: { streaming: true, resume: true, images: "read-tool", mcp: true },
+  promptEscapes: { command: { pattern: "^\\s*[/!@]", prefix: "Task: " } },
+  probes: {
+    status: { args: ["whoami", "--format", "json"], signedIn: '"accountType"', signedOut: '"account": ?null' },
+    models: {
+      args: ["chat", "--list-models", "--format", "json"],
+      list: "models",
+      id: "model_id",
+      label: "model_name",
+      contextTokens: "context_window_tokens",
+    },
+  },
+  failures: [
+    { pattern: "temporarily suspended", kind: "auth" },
+    { pattern: "having trouble responding", kind: "overloaded" },
+    { pattern: "session.{0,80} not found", kind: "session_lost" },
+  ],
+  args: ["chat", "--no-interactive", "--output-format", "stream-json", "--agent-engine", "v2"],
+  parts: {
+    effort: { args: ["--effort", "{{effort}}"] },
+    resume: { args: ["--resume-id", "{{session}}"] },
+    fullAccess: { when: ["full-access"], args: ["--trust-all-tools"] },
+    readOnly: { when: ["read-only"], args: ["--trust-tools=read,grep,glob"] },
+    allowMcp: { when: ["read-only"], each: "mcpServer", args: ["--trust-tools=@{{item}}"] },
+    mcp: { args: ["--require-mcp-startup"], files: { "home/settings/mcp.json": { mcpServers: "{{mcpServers}}" } } },
+  },
+  mcp: {
+    stdio: { command: "{{command}}", args: "{{args}}", env: "{{env}}" },
+    http: { url: "{{url}}", headers: "{{headers}}" },
+  },
+  output: {
+    format: "jsonl",
+    textFallback: true,
+    strip: "^> ",
+    readOnlyTools: ["read", "grep", "glob"],
+    rules: [
+      {
+        match: { type: "sessionUpdate", "data.update.sessionUpdate": "agent_message_chunk" },
+        textDelta: "data.update.content.text",
+      },
+      {
+        match: { type: "sessionUpdate", "data.update.sessionUpdate": "agent_thought_chunk" },
+        reasoning: "data.update.content.text",
+      },
+      {
+        match: { type: "sessionUpdate", "data.update.sessionUpdate": "tool_call" },
+        toolCall: {
+          id: "data.update.toolCallId",
+          name: "data.update._meta.kiro.toolName|data.update.title",
+          input: "data.update.rawInput",
+        },
+      },
+      {
+        match: { type: "sessionUpdate", "data.update.status": ["completed", "failed"] },
+        toolResult: {
+          id: "data.update.toolCallId",
+          output: "data.update.rawOutput",
+          errorWhen: { "data.update.status": "failed" },
+        },
+      },
+      { match: { type: "runFinished", "data.finalTextTruncated": false }, message: "data.finalText" },
+      {
+        match: { type: "runFinished", "data.stopReason": "refusal" },
+        error: { kind: "refused", text: "The model refused." },
+      },
+      {
+        match: { type: "runFinished", "data.stopReason": ["max_tokens", "max_turn_requests", "cancelled"] },
+        error: { kind: "protocol", scope: "request", text: "The turn stopped early: {{data.stopReason}}." },
+      },
+      { match: { type: "runFinished", "data.status": "success" }, sessionId: "data.sessionId", end: "turn" },
+      { match: { type: "runError" }, error: { message: "data.message" }, end: "turn" },
+      {
+        from: "stderr",
+        pattern: "^\\[warn\\] (?<what>failed to set .+)",
+        warning: { code: "setting_ignored", text: "Kiro {{what}}." },
+      },
+    ],
+  },
 };

@@ -24,4 +24,150 @@ export const qwen: CatalogEntry = {
   needsModel: true,
   modelSelection: { form: "flag", flag: "-m" },
   efforts: { levels: ["low", "medium", "high", "xhigh"] },
+  features: {
+    streaming: true,
+    system: true,
+    resume: true,
+    images: "read-tool",
+    mcp: true,
+    noTools: true,
+    baseUrl: true,
+    usage: "live",
+  },
+  // Its auto-edit mode writes outside the workspace, so only the sandbox gives workspace-write.
+  permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox"] },
+  promptEscapes: { command: { pattern: "^/", prefix: " " }, mentions: "backslash" },
+  instructionFiles: ["QWEN.md", "AGENTS.md"],
+  failures: [
+    { pattern: "No saved session found", kind: "session_lost" },
+    { pattern: "Missing API key|No auth type is selected", kind: "auth" },
+    { pattern: "ended without a finish reason|empty response text", kind: "protocol", scope: "request" },
+  ],
+  // Nothing else tells of a failed request during its first minutes of retrying.
+  args: ["-o", "stream-json", "--include-partial-messages", "--openai-logging", "--openai-logging-dir", "{{tmp}}/api"],
+  env: { QWEN_CODE_NO_RELAUNCH: "true", QWEN_CODE_SUPPRESS_YOLO_WARNING: "1" },
+  parts: {
+    settings: {
+      env: { QWEN_CODE_SYSTEM_SETTINGS_PATH: "{{tmp}}/settings.json" },
+      files: {
+        "settings.json": {
+          general: { enableAutoUpdate: false },
+          privacy: { usageStatisticsEnabled: false },
+          memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
+          model: { generationConfig: { maxRetries: 0 } },
+          disableAllHooks: true,
+        },
+      },
+    },
+    key: { when: ["key"], args: ["--auth-type", "openai"] },
+    endpoint: {
+      when: ["key"],
+      unless: ["baseUrl"],
+      env: { OPENAI_BASE_URL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1" },
+    },
+    effort: { files: { "settings.json": { model: { reasoningEffort: "{{effort}}" } } } },
+    system: { args: ["--append-system-prompt={{system}}"] },
+    resume: { args: ["--resume", "{{session}}"] },
+    images: { when: ["images"], args: ["--include-directories={{tmp}}/images"] },
+    fullAccess: { when: ["full-access"], args: ["--approval-mode", "yolo"] },
+    // A trusted workspace's settings can start programs.
+    readOnly: {
+      unless: ["full-access"],
+      args: ["--approval-mode", "default"],
+      files: {
+        "settings.json": {
+          security: { folderTrust: { enabled: true } },
+          permissions: {
+            deny: [
+              "run_shell_command",
+              "write_file",
+              "edit",
+              "notebook_edit",
+              "monitor",
+              "agent",
+              "skill",
+              "enter_worktree",
+              "exit_worktree",
+              "cron_create",
+              "cron_delete",
+              "record_artifact",
+            ],
+          },
+        },
+        "home/trustedFolders.json": { "{{cwd}}": "DO_NOT_TRUST" },
+      },
+    },
+    instructions: { unless: ["full-access"], files: { "home/QWEN.md": "{{instructions}}" } },
+    noTools: {
+      when: ["no-tools"],
+      files: {
+        "settings.json": {
+          permissions: {
+            deny: ["read_file", "grep_search", "glob", "list_directory", "zoom_image", "web_fetch", "web_search"],
+          },
+        },
+      },
+    },
+    mcp: { args: ["--mcp-config", "{{tmp}}/mcp.json"], files: { "mcp.json": { mcpServers: "{{mcpServers}}" } } },
+  },
+  mcp: {
+    stdio: { command: "{{command}}", args: "{{args}}", env: "{{env}}", trust: true },
+    http: { httpUrl: "{{url}}", headers: "{{headers}}", trust: true },
+  },
+  output: {
+    format: "jsonl",
+    errorNotice: "\\[API Error: ",
+    readOnlyTools: ["read_file", "grep_search", "glob", "list_directory", "tool_search", "zoom_image"],
+    watch: "{{tmp}}/api",
+    rules: [
+      {
+        match: { type: "stream_event", "event.type": "content_block_delta", parent_tool_use_id: null },
+        textDelta: "event.delta.text",
+        reasoning: "event.delta.thinking",
+      },
+      { match: { type: "system", subtype: "init" }, sessionId: "session_id", model: "model" },
+      {
+        match: { type: "system", subtype: "init" },
+        each: "mcp_servers",
+        where: { status: ["disconnected", "failed"] },
+        fatal: { kind: "unavailable", scope: "request", text: "The MCP server {{name}} did not start." },
+      },
+      { match: { type: "system", subtype: "retry", "data.preserveText": false }, discard: true },
+      { match: { type: "system", subtype: "retry" }, retry: { delayMs: "data.delayMs", text: "The reply broke off." } },
+      {
+        match: { type: "assistant", parent_tool_use_id: null },
+        each: "message.content",
+        where: { type: "text" },
+        message: "text",
+      },
+      {
+        match: { type: "assistant" },
+        each: "message.content",
+        where: { name: "tool_call" },
+        toolCall: { id: "id", name: "input.name", input: "input.arguments" },
+      },
+      {
+        match: { type: "assistant" },
+        each: "message.content",
+        where: { type: "tool_use" },
+        toolCall: { id: "id", name: "name", input: "input" },
+      },
+      {
+        match: { type: "assistant" },
+        usage: {
+          inputTokens: ["message.usage.input_tokens"],
+          outputTokens: ["message.usage.output_tokens"],
+          cacheReadTokens: ["message.usage.cache_read_input_tokens"],
+        },
+      },
+      {
+        match: { type: "user" },
+        each: "message.content",
+        toolResult: { id: "tool_use_id", output: "content", errorWhen: { is_error: true } },
+      },
+      { match: { type: "result", is_error: true }, error: { message: "error.message" } },
+      { match: { type: "result" }, end: "turn" },
+      { from: "watch", match: { error: "*" }, retry: { message: "error.message" } },
+    ],
+  },
 };

@@ -9,8 +9,64 @@ export const vibe: CatalogEntry = {
   install: { channel: "pypi", package: "mistral-vibe" },
   login: { flow: "none" },
   auth: { keyVariable: "MISTRAL_API_KEY" },
-  home: { path: "~/.vibe", variable: "VIBE_HOME", login: [".env"] },
   families: ["mistral", "codestral", "devstral", "magistral"],
   models: ["mistral-medium-3.5", "devstral-small"],
   modelSelection: { form: "variable", variable: "VIBE_ACTIVE_MODEL" },
+  home: { path: "~/.vibe", variable: "VIBE_HOME", login: [".env"], shared: ["config.toml"], private: true },
+  // No resume: older builds print no session id, and newer ones replay the whole history first.
+  features: { mcp: "relay" },
+  failures: [
+    { pattern: "Missing MISTRAL_API_KEY", kind: "auth" },
+    { pattern: "context exceeds the model's maximum", kind: "context_overflow" },
+    { pattern: "Turn limit of \\d+ reached|(Price|Token) limit exceeded", kind: "budget_exceeded" },
+  ],
+  args: ["--prompt={{prompt}}", "--output", "streaming", "--trust", "--workdir", "{{cwd}}"],
+  // It retries in silence, by default for five minutes.
+  env: { VIBE_ENABLE_TELEMETRY: "false", VIBE_API_RETRY_MAX_ELAPSED_TIME: "0" },
+  parts: {
+    fullAccess: { when: ["full-access"], args: ["--yolo"] },
+    readOnly: { when: ["read-only"], unless: ["mcp"], args: ["--agent", "plan"] },
+    // An MCP call needs approval, which only --yolo gives. The sandbox holds the level.
+    readOnlyMcp: { when: ["read-only", "mcp", "sandboxed"], args: ["--yolo"] },
+    mcp: { env: { VIBE_MCP_SERVERS: "{{mcpServers}}" } },
+  },
+  mcp: {
+    list: true,
+    stdio: { name: "{{name}}", transport: "stdio", command: "{{command}}", args: "{{args}}", env: "{{env}}" },
+    http: { name: "{{name}}", transport: "streamable-http", url: "{{url}}", headers: "{{headers}}" },
+  },
+  output: {
+    format: "jsonl",
+    readOnlyTools: ["read_file", "grep"],
+    lateToolEvents: true,
+    rules: [
+      {
+        match: { role: "assistant", type: null },
+        responding: true,
+        reasoning: "reasoning_content",
+        message: "content",
+      },
+      { match: { role: "assistant", type: "message" }, responding: true, message: "content.*.text" },
+      {
+        match: { role: "assistant" },
+        each: "tool_calls",
+        toolCall: { id: "id", name: "function.name", input: "function.arguments" },
+      },
+      { match: { role: "tool" }, toolResult: { id: "tool_call_id", output: "content" } },
+      { match: { type: "reasoning" }, reasoning: "text" },
+      {
+        match: { type: "effect" },
+        responding: true,
+        toolCall: { id: "id", name: "detail.toolName|title", input: "detail.input" },
+      },
+      {
+        match: { type: "effect", "state.status": ["completed", "failed", "skipped", "cancelled"] },
+        toolResult: {
+          id: "id",
+          output: "state.outputText|state.error|state.reason",
+          errorWhen: { "state.status": ["failed", "skipped", "cancelled"] },
+        },
+      },
+    ],
+  },
 };

@@ -1,0 +1,128 @@
+import { stripVTControlCharacters } from "node:util";
+import type { OutputMapping } from "@understudy/core/catalog";
+import { hasUsage, parseJson } from "@understudy/core/internal";
+import type { CliExit, CliTurn, Decoder, Report, Verdict } from "../flow/driver.ts";
+import { valuesOf } from "./plan.ts";
+import { type Rules, rulesOf } from "./rules.ts";
+import { readRecords, watchRecords } from "./side-files.ts";
+import { fill } from "./template.ts";
+import { TurnState } from "./turn-state.ts";
+
+const PLAIN_TEXT: OutputMapping = { format: "text" };
+
+/** How many lines that open with a bracket are tried as the start of a document, since a banner may too. */
+const MAX_DOCUMENT_STARTS = 8;
+const MAX_STRAY_LINES = 50;
+
+/** Decodes any CLI by its entry's output mapping. */
+export class MappedDecoder implements Decoder {
+  readonly raw: boolean;
+  readonly #mapping: OutputMapping;
+  readonly #rules: Rules;
+  readonly #state: TurnState;
+  /** Lines of stdout that are not records. */
+  readonly #lines: string[] = [];
+  #hasRecords = false;
+  /** Line ends that count only if more text follows. `undefined` before the first text. */
+  #lineEnds: string | undefined;
+
+  constructor(turn: CliTurn, report: Report) {
+    const mapping = turn.entry.output ?? PLAIN_TEXT;
+    this.raw = mapping.format !== "jsonl";
+    this.#mapping = mapping;
+    this.#rules = rulesOf(mapping);
+    this.#state = new TurnState(turn, report, mapping);
+    if (mapping.watch !== undefined) {
+      turn.defer(watchRecords(fill(mapping.watch, valuesOf(turn)), (record) => this.#rules.watch(record, this.#state)));
+    }
+  }
+
+  record(record: unknown): void {
+    this.#hasRecords = true;
+    this.#rules.stdout(record, this.#state);
+  }
+
+  text(line: string): void {
+    const { format, textFallback } = this.#mapping;
+    if (format === "text") this.#takePlainText(line);
+    else if (format === "json" || (textFallback && !this.#hasRecords)) this.#lines.push(line);
+    else if (line.trim() && this.#lines.length < MAX_STRAY_LINES) this.#lines.push(line);
+  }
+
+  stderr(line: string): void {
+    this.#rules.stderr(line, this.#state);
+  }
+
+  mayHaveActed(): boolean {
+    const { format, rules = [], lateToolEvents, textFallback } = this.#mapping;
+    const tellsTools =
+      format === "jsonl" && rules.some((rule) => rule.toolCall) && !(textFallback && this.#lines.length > 0);
+    return !tellsTools || (lateToolEvents === true && this.#state.isMidStep);
+  }
+
+  end(exit: CliExit): Verdict {
+    const state = this.#state;
+    const { format, file, textFallback, cumulativeUsage } = this.#mapping;
+    if (format === "json") this.#takeDocument();
+    if (file !== undefined) {
+      const path = fill(file, { ...valuesOf(state.turn), session: state.sessionId });
+      for (const record of readRecords(path)) this.#rules.file(record, state);
+    }
+    const isPlain = format === "text" || (textFallback === true && !this.#hasRecords);
+    if (state.error) return { failure: state.error };
+    // An error that the CLI recovered from can still set its exit code.
+    if (exit.code !== 0 && !(state.hadError && state.hasEnded)) return this.#failed(exit);
+    if (isPlain) for (const line of this.#lines.splice(0)) this.#takePlainText(line);
+    const text = state.answer ?? state.text.answer;
+    if (isPlain ? !text : !this.#hasRecords || (this.#rules.needsEnd && !state.hasEnded)) return this.#failed(exit);
+
+    if (this.#lines.length > 0) {
+      state.turn.warn("unknown_output", `${state.turn.entry.id} printed a line that is not an event. It was skipped.`);
+    }
+    if (!state.text.answer && text) state.text.message(text);
+    state.text.release();
+    const { output, model, sessionId, usage } = state;
+    return {
+      text,
+      output,
+      model,
+      sessionId,
+      sessionTotals: cumulativeUsage && hasUsage(usage) ? { usage } : undefined,
+    };
+  }
+
+  #failed({ stderr }: CliExit): Verdict {
+    const { stderrError, hasCalledTools } = this.#state;
+    if (stderrError) return { failure: stderrError };
+    const isTrusted = !(this.#mapping.toolsOnStderr && hasCalledTools);
+    // Where the answer comes as records, a line that is none is the CLI's own word. A cut-off record is not.
+    const stray =
+      this.#mapping.format === "jsonl"
+        ? this.#lines.slice(0, MAX_STRAY_LINES).filter((line) => !line.startsWith("{"))
+        : [];
+    return { failure: "exit", said: [...stray.map(stripVTControlCharacters), isTrusted ? stderr : ""].join("\n") };
+  }
+
+  #takePlainText(line: string): void {
+    const { strip } = this.#mapping;
+    let text = stripVTControlCharacters(line);
+    if (this.#lineEnds === undefined) text = text.replace(/^\uFEFF/, "").replace(new RegExp(strip ?? "^", "i"), "");
+    if (text.trim()) {
+      this.#state.text.delta((this.#lineEnds ?? "") + text);
+      this.#lineEnds = "\n";
+    } else if (this.#lineEnds !== undefined) this.#lineEnds += `${text}\n`;
+  }
+
+  #takeDocument(): void {
+    const lines = this.#lines;
+    const starts = lines.flatMap((line, index) => (/^\uFEFF?[[{]/.test(line) ? index : []));
+    const end = lines.findLastIndex((line) => /[\]}]$/.test(line.trimEnd())) + 1;
+    for (const start of starts.slice(0, MAX_DOCUMENT_STARTS)) {
+      const document = parseJson(lines.slice(start, end).join("\n").trim());
+      if (document === undefined) continue;
+      for (const record of [document].flat()) this.record(record);
+      lines.splice(0, lines.length, ...lines.slice(0, Math.min(start, MAX_STRAY_LINES)).filter((line) => line.trim()));
+      return;
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { AgentError, type AgentRuntime } from "@understudy/core";
+import {
+  CATALOG,
+  type CatalogEntry,
+  type Features,
+  findRuntime,
+  overrideEntry,
+  RUNTIME_IDS,
+} from "@understudy/core/catalog";
+import { isRecord, suggest } from "@understudy/core/internal";
+import { checkEntry, entryError } from "../flow/check-entry.ts";
+import { cliRuntime } from "../flow/cli-runtime.ts";
+import type { CliDriver } from "../flow/driver.ts";
+import type { CliOptions } from "../flow/options.ts";
+import { MappedDecoder } from "./decoder.ts";
+import { PLACEHOLDERS, planFromEntry } from "./plan.ts";
+import { placeholdersIn } from "./template.ts";
+
+const driver: CliDriver = { plan: planFromEntry, decode: (turn, report) => new MappedDecoder(turn, report) };
+
+/**
+ * A runtime for a CLI that its catalog entry describes in full: `qwen`, `kimi`, `copilot`, `kiro`, `cursor`, `vibe`,
+ * `opencode`, or an entry of your own. Starts nothing. Throws `invalid_request` for any other id or a malformed entry.
+ */
+export function genericCli(idOrEntry: string | CatalogEntry, options: CliOptions = {}): AgentRuntime {
+  const base = isRecord(idOrEntry) ? (idOrEntry as CatalogEntry) : builtIn(String(idOrEntry));
+  const entry = checkEntry(overrideEntry(base, options.entry));
+  const used = placeholdersIn([entry.args, entry.parts]);
+  const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known.toLowerCase() === name));
+  if (unknown !== undefined) {
+    throw entryError(entry.id, `{{${unknown}}} is not a placeholder${didYouMean(unknown, PLACEHOLDERS)}`);
+  }
+  if (entry.output && !["text", "json", "jsonl"].includes(entry.output.format)) {
+    throw entryError(entry.id, 'output.format must be "text", "json" or "jsonl"');
+  }
+  const features = { ...impliedFeatures(entry, used), ...entry.features };
+  return cliRuntime(
+    { ...entry, features, efforts: entry.efforts ?? impliedEfforts(used) },
+    { ...options, entry: undefined },
+    driver,
+  );
+}
+
+function builtIn(name: string): CatalogEntry {
+  const entry = findRuntime(name);
+  if (entry?.output) return entry;
+  const ids = RUNTIME_IDS.filter((id) => CATALOG[id].output);
+  const problem = entry
+    ? `${entry.id} has a factory of its own, in @understudy/runtime-${entry.binary ? "bespoke" : "openai-compat"}`
+    : `Unknown runtime "${name}"${didYouMean(name, ids)}`;
+  const message = `${problem}. genericCli takes an entry, or one of: ${ids.join(", ")}.`;
+  throw new AgentError({ kind: "invalid_request", message });
+}
+
+/** An entry that uses a placeholder has the feature, without having to say so twice. */
+function impliedFeatures({ auth, mcp, parts = {} }: CatalogEntry, used: readonly string[]): Features {
+  return {
+    system: used.includes("system"),
+    resume: used.includes("session"),
+    output: used.includes("schema"),
+    images: Object.values(parts).some((part) => part.each === "image"),
+    mcp: mcp !== undefined && used.includes("mcpservers"),
+    baseUrl: auth?.baseUrlVariable !== undefined || used.includes("baseurl"),
+  };
+}
+
+function impliedEfforts(used: readonly string[]): CatalogEntry["efforts"] {
+  return used.includes("effort") ? { levels: ["low", "medium", "high"] } : undefined;
+}
+
+function didYouMean(typed: string, valid: readonly string[]): string {
+  const near = suggest(typed, valid);
+  return near ? ` (did you mean ${near}?)` : "";
+}

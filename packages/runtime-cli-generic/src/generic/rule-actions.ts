@@ -1,0 +1,152 @@
+import type { Usage } from "@understudy/core";
+import type { FailurePaths, OutputMapping, OutputRule } from "@understudy/core/catalog";
+import { addUsage, hasUsage, isRecord, parseJson } from "@understudy/core/internal";
+import type { RetryNotice } from "../flow/driver.ts";
+import { keyEnding, matcher, reader } from "./paths.ts";
+import { fillText } from "./template.ts";
+import type { TurnState } from "./turn-state.ts";
+
+export type Action = (record: unknown, state: TurnState) => void;
+
+/** What a rule does to a record, in the order that the effects depend on each other. */
+export function actionsOf(rule: OutputRule, mapping: OutputMapping): Action[] {
+  const { output, warning, end } = rule;
+  const actions: (Action | false | undefined)[] = [
+    onText(rule.sessionId, (text, state) => Object.assign(state, { sessionId: text })),
+    onText(rule.model, (text, state) => Object.assign(state, { model: text })),
+    rule.discard && ((_, state) => state.text.abandon()),
+    rule.responding &&
+      ((_, state) => {
+        state.isMidStep = true;
+        state.hasEnded = false;
+        state.report.responding();
+      }),
+    onText(rule.reasoning, (text, state) => state.text.reasoning(text)),
+    onText(rule.textDelta, (text, state) => {
+      state.progress();
+      state.text.delta(text);
+    }),
+    onText(rule.message, (text, state) => {
+      state.progress();
+      state.text.message(text);
+    }),
+    rule.toolCall && toolCall(rule.toolCall),
+    rule.toolResult && toolResult(rule.toolResult),
+    rule.usage && usage(rule.usage, rule.total === true),
+    onText(rule.answer, (text, state) => Object.assign(state, { answer: text })),
+    output !== undefined && ((record, state) => Object.assign(state, { output: reader(output)(record) })),
+    warning && ((record, state) => state.turn.warn(warning.code, describe(warning.text, record))),
+    onFailure(rule.retry, (notice, state) =>
+      state.report.retrying({ ...notice, silentRecovery: mapping.silentRecovery }),
+    ),
+    onFailure(rule.error, (failure, state) => {
+      Object.assign(state, rule.from === "stderr" ? { stderrError: failure } : { error: failure, hadError: true });
+    }),
+    onFailure(rule.fatal, (failure, state) => state.report.fail(failure)),
+    end &&
+      ((_, state) => {
+        state.text.finish();
+        state.hasEnded = true;
+        state.isMidStep = false;
+        if (end === "turn") state.report.finished();
+      }),
+  ];
+  return actions.filter((action) => typeof action === "function");
+}
+
+function onText(path: string | undefined, use: (text: string, state: TurnState) => unknown): Action | undefined {
+  if (path === undefined) return undefined;
+  const read = reader(path);
+  return (record, state) => {
+    const value = read(record);
+    const text = Array.isArray(value) ? value.filter((item) => typeof item === "string").join("\n\n") : value;
+    if (typeof text === "string" && text) use(text, state);
+  };
+}
+
+function toolCall(paths: NonNullable<OutputRule["toolCall"]>): Action {
+  const [readId, readName] = [reader(paths.id), reader(paths.name)];
+  const { nameKey } = paths;
+  const readInput = optionalReader(paths.input);
+  return (record, state) => {
+    const named = readName(record);
+    const name = nameKey === undefined ? named : keyEnding(named, nameKey)?.slice(0, -nameKey.length);
+    const input = readInput(record);
+    // A call in a shape that we do not know is still a call, and may have changed something.
+    const id = asText(readId(record));
+    state.callTool(id, asText(name) ?? "unknown", typeof input === "string" ? (parseJson(input) ?? input) : input);
+  };
+}
+
+function toolResult(paths: NonNullable<OutputRule["toolResult"]>): Action {
+  const [readId, readOutput] = [reader(paths.id), optionalReader(paths.output)];
+  const isError = paths.errorWhen ? matcher(paths.errorWhen) : () => false;
+  return (record, state) => {
+    const id = asText(readId(record));
+    if (id !== undefined) state.finishTool(id, asText(readOutput(record)), isError(record));
+  };
+}
+
+function usage(paths: NonNullable<OutputRule["usage"]>, isTotal: boolean): Action {
+  const fields = Object.entries(paths).map(([field, list]) => [field, list.map(reader)] as const);
+  return (record, state) => {
+    const counts: Usage = Object.fromEntries(
+      fields.flatMap(([field, readers]) => {
+        const numbers = readers.flatMap((read) => read(record)).filter(isCount);
+        return numbers.length > 0 ? [[field, numbers.reduce((sum, count) => sum + count)]] : [];
+      }),
+    );
+    // A CLI that was told no usage reports zeros.
+    if (!hasUsage(counts) || Object.values(counts).every((count) => count === 0)) return;
+    state.setUsage(isTotal ? counts : addUsage(state.usage, counts));
+  };
+}
+
+function onFailure(
+  paths: FailurePaths | undefined,
+  use: (notice: RetryNotice, state: TurnState) => void,
+): Action | undefined {
+  if (!paths) return undefined;
+  return (record, state) => {
+    const [message, status, headers, body, delayMs] = [
+      paths.message,
+      paths.status,
+      paths.headers,
+      paths.body,
+      paths.delayMs,
+    ].map((path) => optionalReader(path)(record));
+    const notice: RetryNotice = {
+      kind: paths.kind,
+      scope: paths.scope,
+      message: asText(message) ?? describe(paths.text ?? "It gave no reason.", record),
+      status: Number(status) || undefined,
+      headers: isRecord(headers)
+        ? Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, asText(value) ?? ""]))
+        : undefined,
+      body: asText(body),
+      delayMs: isCount(delayMs) ? delayMs : undefined,
+    };
+    use(notice, state);
+  };
+}
+
+function describe(template: string, record: unknown): string {
+  return fillText(template, (path) => reader(path)(record));
+}
+
+function optionalReader(path: string | undefined): (record: unknown) => unknown {
+  return path === undefined ? () => undefined : reader(path);
+}
+
+function isCount(value: unknown): value is number {
+  return typeof value === "number" && Number.isFinite(value) && value >= 0;
+}
+
+function asText(value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  try {
+    return typeof value === "string" ? value : JSON.stringify(value);
+  } catch {
+    return "[nested too deeply]";
+  }
+}

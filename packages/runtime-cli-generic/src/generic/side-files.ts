@@ -1,0 +1,57 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseJson } from "@understudy/core/internal";
+
+const POLL_MS = 40;
+const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+/** The records of a JSON or JSONL file. One folder of `path` may be `*`. None when it cannot be read. */
+export function readRecords(path: string): unknown[] {
+  const [folder = "", rest] = path.split("/*/");
+  const file =
+    rest === undefined
+      ? path
+      : listFolder(folder)
+          .map((child) => join(child, rest))
+          .find(existsSync);
+  const text = file === undefined ? "" : readText(file);
+  const whole = parseJson(text);
+  return whole === undefined ? text.split("\n").flatMap((line) => parseJson(line) ?? []) : [whole];
+}
+
+/** Hands over each JSON file that appears in a folder, once. Returns a function that stops. */
+export function watchRecords(folder: string, onRecord: (record: unknown) => void): () => void {
+  mkdirSync(folder, { recursive: true });
+  const seen = new Set<string>();
+  // Polled, because a busy host runs out of file watchers.
+  const timer = setInterval(() => {
+    for (const file of listFolder(folder)) {
+      // One that does not parse is still being written.
+      const record = seen.has(file) ? undefined : parseJson(readText(file));
+      if (record === undefined) continue;
+      seen.add(file);
+      onRecord(record);
+    }
+  }, POLL_MS);
+  return () => clearInterval(timer);
+}
+
+function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .sort()
+      .map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+// The run can write where these files are, so a link or a pipe in their place is not followed.
+export function readText(file: string): string {
+  try {
+    const found = lstatSync(file);
+    return found.isFile() && found.size <= MAX_FILE_BYTES ? readFileSync(file, "utf8") : "";
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,15 @@
+import { statSync } from "node:fs";
+import type { Cli } from "../flow/cli-runtime.ts";
+import { type ProbeTarget, runProbe } from "./run-probe.ts";
+
+const warmed = new Set<string>();
+
+/** Lets a CLI unpack itself outside the sandbox. Inside, its cache stays read-only, since it holds code that runs later. */
+export async function warmUp(cli: Cli, target: ProbeTarget): Promise<void> {
+  const probe = cli.entry.probes?.warmUp;
+  if (!probe) return;
+  const { HOME, XDG_CACHE_HOME } = { ...process.env, ...cli.options.env };
+  const { path } = target.binary;
+  const key = JSON.stringify([path, statSync(path).ctimeMs, HOME, XDG_CACHE_HOME]);
+  if (!warmed.has(key) && (await runProbe(cli, probe, target))?.code === 0) warmed.add(key);
+}
