@@ -1,0 +1,114 @@
+import type { ErrorKind } from "../contract/agent-error.ts";
+import type { AgentEvent } from "../contract/events.ts";
+import type { JsonValue } from "../contract/json.ts";
+import type { WebAttempt, WebError, WebEvent } from "./web-event.ts";
+
+/** One thing to show. Everything in it may come from a model: show it as text, never as HTML. */
+export type ViewPart =
+  | { readonly type: "text" | "reasoning"; readonly id: string; readonly text: string }
+  | {
+      readonly type: "tool";
+      /** Unique within an attempt only. */
+      readonly id: string;
+      readonly name: string;
+      /** `unfinished`: its attempt ended first, so it may have had part of its effect. */
+      readonly status: "running" | "completed" | "failed" | "unfinished";
+      readonly input?: unknown;
+      readonly output?: string;
+    }
+  | { readonly type: "switch"; readonly from: string; readonly to: string; readonly reason?: ErrorKind }
+  | { readonly type: "data"; readonly data: JsonValue };
+
+/** A run as a page shows it. */
+export interface RunView {
+  readonly status: "running" | "succeeded" | "failed";
+  /** The latest message that still stands, and at the end the answer. */
+  readonly text: string;
+  /** Messages, tool calls and switches in order. A part that has not changed keeps its identity. */
+  readonly parts: readonly ViewPart[];
+  /** Who is answering. */
+  readonly runtime?: string;
+  readonly model?: string;
+  /** Those that have ended or were skipped. */
+  readonly attempts: readonly WebAttempt[];
+  readonly error?: WebError;
+}
+
+export const EMPTY_VIEW: RunView = { status: "running", text: "", parts: [], attempts: [] };
+
+/** The view after one more event, from `readEvents` or from a run itself. Pure, so it suits `useReducer`. */
+export function reduceView(view: RunView, event: WebEvent | AgentEvent): RunView {
+  const { parts } = view;
+  switch (event.type) {
+    case "attempt-start": {
+      const { runtime, model } = event;
+      const before = view.attempts.findLast(({ outcome }) => outcome !== "skipped");
+      if (!before) return { ...view, runtime, model };
+      const change: ViewPart = { type: "switch", from: before.runtime, to: runtime, reason: before.error?.kind };
+      return { ...view, runtime, model, parts: [...parts, change] };
+    }
+    case "attempt-end":
+    case "attempt-skip":
+      return { ...view, attempts: [...view.attempts, event.attempt], parts: withToolsEnded(parts) };
+    case "text-delta":
+    case "reasoning-delta":
+      return withParts(view, withDelta(parts, event.type === "text-delta" ? "text" : "reasoning", event));
+    case "text-discard": {
+      const abandoned = new Set(event.partIds);
+      return withParts(
+        view,
+        parts.filter((part) => !("text" in part && abandoned.has(part.id))),
+      );
+    }
+    case "tool-call": {
+      const { id, name, input } = event;
+      return { ...view, parts: [...parts, { type: "tool", id, name, input, status: "running" }] };
+    }
+    case "tool-result": {
+      const index = parts.findLastIndex((part) => part.type === "tool" && part.id === event.id);
+      const call = parts[index];
+      if (call?.type !== "tool" || call.status !== "running") return view;
+      const status = event.isError ? "failed" : "completed";
+      return { ...view, parts: parts.with(index, { ...call, status, output: event.output }) };
+    }
+    case "data":
+      return { ...view, parts: [...parts, { type: "data", data: event.data }] };
+    case "run-end": {
+      if (event.error) return { ...view, status: "failed", error: event.error, parts: withToolsEnded(parts) };
+      const { text, runtime, model } = event.response;
+      return { ...view, status: "succeeded", text, runtime, model, parts: withAnswer(withToolsEnded(parts), text) };
+    }
+    default:
+      return view;
+  }
+}
+
+function withParts(view: RunView, parts: readonly ViewPart[]): RunView {
+  const latest = parts.findLast((part) => part.type === "text");
+  return { ...view, parts, text: latest?.type === "text" ? latest.text : "" };
+}
+
+function withDelta(
+  parts: readonly ViewPart[],
+  type: "text" | "reasoning",
+  { partId: id, text }: { readonly partId: string; readonly text: string },
+): readonly ViewPart[] {
+  const index = parts.findLastIndex((part) => part.type === type && part.id === id);
+  const part = parts[index];
+  return part && "text" in part
+    ? parts.with(index, { type, id, text: part.text + text })
+    : [...parts, { type, id, text }];
+}
+
+function withToolsEnded(parts: readonly ViewPart[]): readonly ViewPart[] {
+  return parts.map((part) =>
+    part.type === "tool" && part.status === "running" ? { ...part, status: "unfinished" } : part,
+  );
+}
+
+/** Some runtimes give their answer without streaming it. */
+function withAnswer(parts: readonly ViewPart[], answer: string): readonly ViewPart[] {
+  const squeezed = (text: string): string => text.replace(/\s+/g, "");
+  const shown = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  return squeezed(shown).endsWith(squeezed(answer)) ? parts : [...parts, { type: "text", id: "answer", text: answer }];
+}

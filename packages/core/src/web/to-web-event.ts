@@ -1,0 +1,67 @@
+import type { AgentErrorData, ErrorKind } from "../contract/agent-error.ts";
+import type { AgentEvent, RunEndEvent } from "../contract/events.ts";
+import type { WebDetail, WebError, WebEvent } from "./web-event.ts";
+
+const MESSAGES: Partial<Record<ErrorKind, string>> = {
+  rate_limited: "The assistant is busy. Try again shortly.",
+  overloaded: "The assistant is busy. Try again shortly.",
+  timeout: "The answer took too long.",
+  context_overflow: "The conversation is too long. Start a new one.",
+  refused: "The assistant declined this request.",
+  invalid_request: "The request could not be accepted.",
+  invalid_output: "The assistant did not produce a usable answer.",
+  budget_exceeded: "The spending limit has been reached.",
+  aborted: "The answer was stopped.",
+};
+
+export function publicMessage(kind: ErrorKind): string {
+  return MESSAGES[kind] ?? "The assistant is not available right now.";
+}
+
+/** Copies field by field, so that a field or an event added to the contract later stays on the server. */
+export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): WebEvent | undefined {
+  const given = <Value>(detail: WebDetail, value: Value): Value | undefined =>
+    include.includes(detail) ? value : undefined;
+
+  function webError({ kind, message, sideEffects }: AgentErrorData): WebError {
+    return { kind, message: given("diagnostics", message) ?? publicMessage(kind), sideEffects };
+  }
+
+  function runEnd({ response, error }: RunEndEvent): WebEvent {
+    if (error) return { type: "run-end", error: { ...webError(error), retryAt: error.retryAt } };
+    const { text, output, runtime, model, usage, costUsd } = response;
+    const answer = { text, output, runtime, model: given("model", model), ...given("spend", { usage, costUsd }) };
+    return { type: "run-end", response: answer };
+  }
+
+  switch (event.type) {
+    case "attempt-start":
+      return { type: event.type, runtime: event.runtime, model: given("model", event.model) };
+    case "attempt-end":
+    case "attempt-skip": {
+      const { runtime, model, outcome, error } = event.attempt;
+      const attempt = { runtime, model: given("model", model), outcome, error: error && webError(error) };
+      return outcome === "skipped"
+        ? given("diagnostics", { type: event.type, attempt })
+        : { type: event.type, attempt };
+    }
+    case "text-delta":
+      return { type: event.type, text: event.text, partId: event.partId };
+    case "reasoning-delta":
+      return given("reasoning", { type: event.type, text: event.text, partId: event.partId });
+    case "text-discard":
+      return { type: event.type, partIds: event.partIds };
+    case "tool-call":
+      return { type: event.type, id: event.id, name: event.name, input: given("tool-input", event.input) };
+    case "tool-result":
+      return { type: event.type, id: event.id, isError: event.isError, output: given("tool-output", event.output) };
+    case "usage":
+      return given("spend", { type: event.type, usage: event.usage, costUsd: event.costUsd });
+    case "warning":
+      return given("diagnostics", { type: event.type, code: event.code, message: event.message });
+    case "run-end":
+      return runEnd(event);
+    default:
+      return undefined;
+  }
+}
