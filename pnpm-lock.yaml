@@ -290,6 +290,16 @@ importers:
       '@understudy/testing':
         specifier: workspace:*
         version: link:../packages/testing
+    devDependencies:
+      eventsource-parser:
+        specifier: ^3.1.1
+        version: 3.1.1
+      openai:
+        specifier: 6.49.0
+        version: 6.49.0(ws@8.23.4)(zod@4.6.7)
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
 
   packages/accounts:
     dependencies:
@@ -344,13 +354,13 @@ importers:
 
   packages/ai-sdk:
     dependencies:
+      '@ai-sdk/provider':
+        specifier: ^4.0.40
+        version: 4.0.40
       '@understudy/core':
         specifier: workspace:*
         version: link:../core
     devDependencies:
-      '@ai-sdk/provider':
-        specifier: ^4.0.40
-        version: 4.0.40
       ai:
         specifier: ^7.1.5
         version: 7.1.5(zod@4.6.7)

@@ -1,0 +1,1 @@
+export { type LanguageModelOptions, toLanguageModel } from "./to-language-model.ts";

@@ -1,0 +1,1 @@
+export { type TraceOptions, traced } from "./traced.ts";
