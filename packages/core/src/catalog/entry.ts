@@ -158,8 +158,11 @@ export interface Features {
   readonly images?: boolean | "read-tool";
   /** Otherwise the prompt asks for JSON. */
   readonly output?: boolean;
-  /** Takes `tools` and `mcpServers`. `relay`: it hides a server that fails to start, so we start them for it. */
-  readonly mcp?: boolean | "relay";
+  /**
+   * Takes `tools` and `mcpServers`. `relay`: it hides a server that fails to start, so we start them for it.
+   * `merge`: it can approve only one known server, so that one serves every server's tools.
+   */
+  readonly mcp?: boolean | "relay" | "merge";
   /** Its own tools can be taken away. */
   readonly noTools?: boolean;
   readonly baseUrl?: boolean;

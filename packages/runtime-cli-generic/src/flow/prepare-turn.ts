@@ -77,6 +77,7 @@ export async function prepareTurn(
     mcpServers: await bridgeServers(request, {
       cwd,
       defer,
+      isMerged: features.mcp === "merge",
       // A level does not limit the caller's own tools, so their servers must start outside the sandbox.
       isRelayed: (server) => features.mcp === "relay" || (access.sandboxed && "command" in server),
     }),

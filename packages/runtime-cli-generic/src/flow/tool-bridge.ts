@@ -16,13 +16,15 @@ export interface BridgeOptions {
   readonly cwd: string;
   /** Which of the caller's servers we start and serve again, in place of the CLI. */
   isRelayed(server: McpServer): boolean;
+  /** One server, the bridge, serves everything. */
+  readonly isMerged: boolean;
   readonly defer: CliTurn["defer"];
 }
 
 /** The servers to register with the CLI. The MCP package loads only for a run that needs it. */
 export async function bridgeServers(request: TurnRequest, options: BridgeOptions): Promise<Record<string, McpServer>> {
   const { tools = {}, mcpServers = {}, signal } = request;
-  const { cwd, isRelayed, defer } = options;
+  const { cwd, isRelayed, isMerged, defer } = options;
   const hasTools = Object.keys(tools).length > 0;
   if (hasTools && Object.hasOwn(mcpServers, BRIDGE_NAME)) {
     const message = `The MCP server name "${BRIDGE_NAME}" is taken by the request's tools. Give the server another name.`;
@@ -36,17 +38,23 @@ export async function bridgeServers(request: TurnRequest, options: BridgeOptions
     return { url, headers: { Authorization: `Bearer ${token}` } };
   }
 
-  async function relay(name: string, server: McpServer): Promise<McpServer> {
+  async function connect(servers: Readonly<Record<string, McpServer>>): Promise<Readonly<Record<string, Tool>>> {
     const { connectServers } = await import("@understudy/mcp");
-    const connected = await connectServers({ [name]: server }, { cwd, signal });
+    const connected = await connectServers(servers, { cwd, signal });
     defer(connected.close);
-    // The CLI puts the server's name in front again.
-    const prefix = new RegExp(`^(?:mcp__)?${name}__`);
-    return serve(
-      Object.fromEntries(Object.entries(connected.tools).map(([key, tool]) => [key.replace(prefix, ""), tool])),
-    );
+    return connected.tools;
   }
 
+  async function relay(name: string, server: McpServer): Promise<McpServer> {
+    const connected = await connect({ [name]: server });
+    // The CLI puts the server's name in front again.
+    const prefix = new RegExp(`^(?:mcp__)?${name}__`);
+    return serve(Object.fromEntries(Object.entries(connected).map(([key, tool]) => [key.replace(prefix, ""), tool])));
+  }
+
+  if (isMerged && Object.keys(mcpServers).length > 0) {
+    return { [BRIDGE_NAME]: await serve({ ...(await connect(mcpServers)), ...tools }) };
+  }
   const starting = Object.entries(mcpServers).map(
     async ([name, server]) => [name, isRelayed(server) ? await relay(name, server) : server] as const,
   );

@@ -15,7 +15,20 @@ const MAX_DOCUMENT_STARTS = 8;
 const MAX_STRAY_LINES = 50;
 
 /** Decodes any CLI by its entry's output mapping. */
-export class MappedDecoder implements Decoder {
+export function decodeFromEntry(turn: CliTurn, report: Report): Required<Decoder> {
+  const decoder = new MappedDecoder(turn, report);
+  // Plain properties, so that a driver can spread it and replace one.
+  return {
+    raw: decoder.raw,
+    record: (record) => decoder.record(record),
+    text: (line) => decoder.text(line),
+    stderr: (line) => decoder.stderr(line),
+    mayHaveActed: () => decoder.mayHaveActed(),
+    end: (exit) => decoder.end(exit),
+  };
+}
+
+class MappedDecoder implements Decoder {
   readonly raw: boolean;
   readonly #mapping: OutputMapping;
   readonly #rules: Rules;

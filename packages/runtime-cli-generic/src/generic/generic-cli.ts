@@ -12,11 +12,11 @@ import { checkEntry, entryError } from "../flow/check-entry.ts";
 import { cliRuntime } from "../flow/cli-runtime.ts";
 import type { CliDriver } from "../flow/driver.ts";
 import type { CliOptions } from "../flow/options.ts";
-import { MappedDecoder } from "./decoder.ts";
+import { decodeFromEntry } from "./decoder.ts";
 import { PLACEHOLDERS, planFromEntry } from "./plan.ts";
 import { placeholdersIn } from "./template.ts";
 
-const driver: CliDriver = { plan: planFromEntry, decode: (turn, report) => new MappedDecoder(turn, report) };
+const driver: CliDriver = { plan: planFromEntry, decode: decodeFromEntry };
 
 /**
  * A runtime for a CLI that its catalog entry describes in full: `qwen`, `kimi`, `copilot`, `kiro`, `cursor`, `vibe`,

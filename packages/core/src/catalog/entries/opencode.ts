@@ -29,7 +29,8 @@ export const opencode: CatalogEntry = {
   needsModel: true,
   efforts: { levels: ["low", "medium", "high"] },
   features: { system: true, resume: true, images: true, mcp: "relay", noTools: true, baseUrl: true, usage: "live" },
-  permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox", "no-shell"] },
+  // Even without a shell, its write tool follows links and reaches the rest of the repository.
+  permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox"] },
   probes: { models: { args: ["models"], line: "^(?<id>[\\w.-]+/\\S+)$" } },
   instructionFiles: ["AGENTS.md", "CLAUDE.md"],
   failures: [
@@ -129,8 +130,7 @@ export const opencode: CatalogEntry = {
     // The last rule that matches wins.
     agent: { env: { OPENCODE_CONFIG_CONTENT: { agent: { "run-{{nonce}}": { mode: "primary" } } } } },
     limited: { unless: ["full-access"], env: allow({ "*": "deny" }, { formatter: false, lsp: false }) },
-    readTools: { when: [["read-only", "no-shell"]], env: allow({ read: "allow", grep: "allow", glob: "allow" }) },
-    noShell: { when: ["no-shell"], env: allow({ edit: "allow" }) },
+    readTools: { when: ["read-only"], env: allow({ read: "allow", grep: "allow", glob: "allow" }) },
     allowMcp: { each: "mcpServer", env: allow({ "{{item}}_*": "allow" }) },
     mcp: { env: { OPENCODE_CONFIG_CONTENT: { mcp: "{{mcpServers}}" } } },
   },
