@@ -184,6 +184,52 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@ai-sdk/provider':
+        specifier: ^4.0.40
+        version: 4.0.40
+      '@clack/prompts':
+        specifier: ^1.9.0
+        version: 1.9.0
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/node':
+        specifier: ^2.1.2
+        version: 2.1.2(@modelcontextprotocol/server@2.6.0)
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@pydantic/genai-prices':
+        specifier: ^0.1.13
+        version: 0.1.13
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
+      eventsource-parser:
+        specifier: ^3.1.1
+        version: 3.1.1
+      execa:
+        specifier: ^9.6.1
+        version: 9.6.1
+      proper-lockfile:
+        specifier: ^4.1.2
+        version: 4.1.2
+      redis:
+        specifier: ^6.4.0
+        version: 6.4.0(@opentelemetry/api@1.10.0)
+      smol-toml:
+        specifier: ^1.9.1
+        version: 1.9.1
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
+      write-file-atomic:
+        specifier: ^7.0.1
+        version: 7.0.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
     devDependencies:
       '@anthropic-ai/sdk':
         specifier: 1.25.0
@@ -239,9 +285,6 @@ importers:
       vitest:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(tsx@4.23.16))
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
 
   bench:
     dependencies:

@@ -1,18 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { defineConfig } from "tsup";
+import { sourceOf } from "./scripts/entries.mjs";
 
 // Run from a package's folder. Its manifest is the one list of entry points.
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const exported = Object.values<{ default?: string }>(manifest.exports).flatMap((target) => target.default ?? []);
 
 function entriesOf(outputs: string[]): Record<string, string> {
-  return Object.fromEntries(
-    outputs.map((output) => {
-      const name = basename(output, ".js");
-      return [name, existsSync(`src/${name}.ts`) ? `src/${name}.ts` : `src/${name}/index.ts`];
-    }),
-  );
+  return Object.fromEntries(outputs.map((output) => [basename(output, ".js"), sourceOf(".", output)]));
 }
 
 export default defineConfig({

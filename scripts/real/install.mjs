@@ -2,7 +2,16 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { registrySettings, scratchHome } from "./environment.mjs";
-import { clisDir, findProgram, llamaDir, nodeDir, PINNED_CLIS, SYSTEM_FOLDERS } from "./paths.mjs";
+import {
+  actionlintDir,
+  clisDir,
+  findProgram,
+  llamaDir,
+  nodeDir,
+  oldestNodeDir,
+  PINNED_CLIS,
+  SYSTEM_FOLDERS,
+} from "./paths.mjs";
 
 /** Debian's package for each program. */
 const SYSTEM_PACKAGES = { bwrap: "bubblewrap", socat: "socat", "redis-server": "redis-server", chromium: "chromium" };
@@ -12,6 +21,8 @@ export function installRealParts() {
   installAgentClis();
   installSystemPrograms(["redis-server", "chromium"]);
   installFromConda(llamaDir, "llama-server", "llama.cpp=*=cpu*");
+  installFromConda(oldestNodeDir, "node", "nodejs=20");
+  installFromConda(actionlintDir, "actionlint", "actionlint");
 }
 
 /** The pinned CLIs, the Node that two of them need, and the sandbox. */

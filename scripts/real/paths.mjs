@@ -5,6 +5,8 @@ import { root } from "../workspace.mjs";
 export const cache = join(root, ".cache");
 export const clisDir = join(cache, "clis");
 export const nodeDir = join(cache, "node24");
+export const oldestNodeDir = join(cache, "node20");
+export const actionlintDir = join(cache, "actionlint");
 export const llamaDir = join(cache, "llama");
 
 /** The versions that the real tests run, by binary. `script` marks an install script that unpacks the binary. */

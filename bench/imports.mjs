@@ -1,0 +1,88 @@
+// What importing and installing each package costs, beside the SDKs that users would otherwise take.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { installAgentClis } from "../scripts/real/install.mjs";
+import { cache, nodeDir } from "../scripts/real/paths.mjs";
+import { pnpm } from "../scripts/workspace.mjs";
+import { compare } from "./lib/index.mjs";
+
+const home = join(cache, "bench-imports");
+const PEERS = {
+  openai: "openai@7.79.0",
+  ai: "ai@7.1.5",
+  "@anthropic-ai/claude-agent-sdk": "@anthropic-ai/claude-agent-sdk@0.3.358",
+  "@openai/codex-sdk": "@openai/codex-sdk@0.169.0",
+};
+const SHARED = ["core", "pricing", "mcp", "failover"];
+const OURS = {
+  "core alone": ["core"],
+  "CLI runtimes with failover": [...SHARED, "runtime-cli-generic", "runtime-bespoke"],
+  "HTTP runtimes with failover": [...SHARED, "runtime-openai-compat", "runtime-direct-api"],
+};
+const IMPORTS = [
+  ["@understudy/core/catalog", "core alone", 0.1],
+  ["@understudy/failover", "HTTP runtimes with failover", 1],
+  ["@understudy/runtime-bespoke", "CLI runtimes with failover", 1],
+  ["@understudy/runtime-cli-generic", "CLI runtimes with failover", 1],
+  ["@understudy/runtime-openai-compat", "HTTP runtimes with failover", 1],
+  ["@understudy/runtime-direct-api", "HTTP runtimes with failover", 1],
+];
+
+const projectOf = (name) => join(home, name.replace(/\W+/g, "-"));
+
+function install(name, sources) {
+  const cwd = projectOf(name);
+  rmSync(cwd, { recursive: true, force: true });
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(join(cwd, "package.json"), '{ "private": true }');
+  execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--loglevel=error", ...sources], { cwd });
+}
+
+export function prepare() {
+  installAgentClis();
+  const tarballs = join(home, "tarballs");
+  rmSync(tarballs, { recursive: true, force: true });
+  pnpm(["-r", "--filter", "./packages/*", "pack", "--pack-destination", tarballs], { quiet: true });
+  const tarballOf = (name) => readdirSync(tarballs).find((file) => new RegExp(`^understudy-${name}-\\d`).test(file));
+  for (const [name, packages] of Object.entries(OURS))
+    install(
+      name,
+      packages.map((one) => join(tarballs, tarballOf(one))),
+    );
+  for (const [name, source] of Object.entries(PEERS)) {
+    if (!existsSync(join(projectOf(name), "node_modules"))) install(name, [source]);
+  }
+}
+
+function importCost(specifier, project) {
+  const script = `const start = process.cpuUsage(); await import(${JSON.stringify(specifier)});
+    const { user, system } = process.cpuUsage(start); process.stdout.write(String((user + system) / 1000));`;
+  const args = ["--input-type=module", "-e", script];
+  return { cpuMs: Number(execFileSync(join(nodeDir, "bin/node"), args, { cwd: projectOf(project) })) };
+}
+
+function installedMb(project) {
+  const entries = readdirSync(join(projectOf(project), "node_modules"), { recursive: true, withFileTypes: true });
+  return (
+    entries.reduce((sum, entry) => sum + (entry.isFile() ? statSync(join(entry.parentPath, entry.name)).size : 0), 0) /
+    1e6
+  );
+}
+
+export default async function () {
+  const subjects = [...IMPORTS, ...Object.keys(PEERS).map((name) => [name, name])];
+  const contenders = subjects.map(([specifier, project]) => [specifier, () => importCost(specifier, project)]);
+  const costs = await compare(Object.fromEntries(contenders), { rounds: 7, warmups: 1 });
+  return [
+    ...subjects.map(([specifier, , atMost]) => ({
+      name: `Importing ${specifier}`,
+      ...{ value: costs[specifier].cpuMs, baseline: costs.openai.cpuMs, against: "openai", atMost },
+    })),
+    ...[...Object.keys(OURS), ...Object.keys(PEERS)].map((name) => ({
+      name: `Installed: ${name}`,
+      value: installedMb(name),
+      unit: "MB",
+    })),
+  ];
+}

@@ -1,0 +1,4 @@
+import { pnpm } from "./workspace.mjs";
+
+// pnpm, not npm: it turns each `workspace:*` into the sibling's exact version.
+pnpm(["-r", "--filter", "./packages/*", "publish", "--access", "public", "--provenance", "--no-git-checks"]);

@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import ts from "typescript";
+import { describe, expect, test } from "vitest";
+
+const packages = resolve(import.meta.dirname, "../packages");
+const BELOW_AGENT = {
+  core: [],
+  pricing: ["core"],
+  mcp: ["core"],
+  "runtime-cli-generic": ["core", "mcp"],
+  "runtime-bespoke": ["core", "runtime-cli-generic"],
+  "runtime-openai-compat": ["core", "mcp"],
+  "runtime-direct-api": ["core", "runtime-openai-compat"],
+  failover: ["core"],
+  accounts: ["core"],
+  state: ["core"],
+};
+const MAY_IMPORT = {
+  ...BELOW_AGENT,
+  agent: Object.keys(BELOW_AGENT),
+  cli: ["core", "agent", "testing"],
+  "ai-sdk": ["core"],
+  otel: ["core"],
+  testing: ["core"],
+};
+
+function importsOf(name) {
+  const source = join(packages, name, "src");
+  return readdirSync(source, { recursive: true })
+    .filter((file) => file.endsWith(".ts"))
+    .flatMap((file) => {
+      const text = readFileSync(join(source, file), "utf8");
+      return ts.preProcessFile(text).importedFiles.map(({ fileName: specifier, pos }) => ({
+        specifier,
+        isLazy: text.slice(0, pos).endsWith("import("),
+        leavesPackage: specifier.startsWith(".") && !resolve(source, file, "..", specifier).startsWith(source),
+        dependency: /^(?!node:|\.)(?:@[^/]+\/)?[^/]+/.exec(specifier)?.[0],
+      }));
+    });
+}
+
+test("every package has a place in the layers", () => {
+  expect(readdirSync(packages).sort()).toEqual(Object.keys(MAY_IMPORT).sort());
+});
+
+describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
+  const imports = importsOf(name);
+  const manifest = JSON.parse(readFileSync(join(packages, name, "package.json"), "utf8"));
+
+  test("imports only the packages below it, and prices only on first use", () => {
+    const isAllowed = ({ dependency, isLazy }) =>
+      MAY_IMPORT[name].includes(dependency.replace("@understudy/", "")) ||
+      (dependency === "@understudy/pricing" && isLazy && name !== "core");
+    const wrong = imports.filter(
+      (one) => one.leavesPackage || (one.dependency?.startsWith("@understudy/") && !isAllowed(one)),
+    );
+    expect(wrong.map(({ specifier }) => specifier)).toEqual([]);
+  });
+
+  test("declares exactly what it imports, with siblings pinned", () => {
+    const declared = { ...manifest.dependencies, ...manifest.peerDependencies };
+    expect([...new Set(imports.flatMap(({ dependency }) => dependency ?? []))].sort()).toEqual(
+      Object.keys(declared).sort(),
+    );
+    expect(
+      Object.keys(declared).filter((one) => one.startsWith("@understudy/") && declared[one] !== "workspace:*"),
+    ).toEqual([]);
+  });
+});
+
+test("core imports nothing but its own files", () => {
+  expect(importsOf("core").filter(({ specifier }) => !specifier.startsWith("."))).toEqual([]);
+});
