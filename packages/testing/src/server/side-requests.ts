@@ -2,6 +2,9 @@ import type { Json } from "./protocols/wire.ts";
 import { type Exchange, routeOf } from "./read-request.ts";
 import type { RecordedRequest, ScriptedReply } from "./script.ts";
 
+/** How the system prompt opens for OpenCode's titles and for Qwen's memory upkeep. */
+const CHORE_PROMPTS = ["You are a title generator. You output", "You are now acting as the managed memory"];
+
 /** The reply to a model request that a CLI makes for its own housekeeping; `undefined` for one that is the task's. */
 export function housekeepingReply({ request, streaming }: Exchange): ScriptedReply | undefined {
   const client = request.headers["user-agent"] ?? "";
@@ -12,11 +15,9 @@ export function housekeepingReply({ request, streaming }: Exchange): ScriptedRep
   if (client.startsWith("grok") && request.tools.join() === "session_title") {
     return { call: { name: "session_title", input: { session_title: "Scripted" } } };
   }
-  if (request.headers["x-grok-conv-id"]?.startsWith("turn-summary")) return { text: "Scripted" };
-  if (client.startsWith("opencode") && request.system.startsWith("You are a title generator")) {
-    return { text: "Scripted" };
-  }
-  return undefined;
+  const isSummary = request.headers["x-grok-conv-id"]?.startsWith("turn-summary");
+  const isChore = CHORE_PROMPTS.some((opening) => request.system.startsWith(opening));
+  return isSummary || isChore ? { text: "Scripted" } : undefined;
 }
 
 /** The reply to anything but a model request: model lists, token counts and key checks; else a 404. */
