@@ -10,7 +10,7 @@ export { parseJson } from "./failures/error-body.ts";
 export { parseResetTime } from "./failures/reset-time.ts";
 export { clearHealth, healthOf, listHealth } from "./health/health-snapshot.ts";
 export { outputInstruction } from "./leaf/structured-output.ts";
-export { choiceProblem } from "./run/check-request.ts";
+export { checkRequest, choiceProblem } from "./run/check-request.ts";
 export { createRun, type RunScope } from "./run/create-run.ts";
 export { forwardEvents } from "./run/forward-events.ts";
 export { sleep, startTimer, untilAborted } from "./run/timers.ts";

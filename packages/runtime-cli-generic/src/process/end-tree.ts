@@ -1,16 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { listProcesses, type ProcessEntry } from "./process-table.ts";
+import { listProcesses, type ProcessEntry, type TreeRoot } from "./process-table.ts";
 
 /** The variable that every descendant inherits, and by which one is found after it has left its parent and group. */
 export const TREE_VARIABLE = "UNDERSTUDY_PROCESS_TREE";
 
-export interface ProcessTree {
-  /** The first process, which leads its own group. */
-  readonly pid: number;
-  /** Unique to this tree, and part of `TREE_VARIABLE`. */
-  readonly marker: string;
+export interface ProcessTree extends TreeRoot {
   readonly exited: Promise<unknown>;
 }
 
@@ -23,7 +19,7 @@ const KILL_WAIT_MS = 1000;
 /** Sends TERM to every member, KILL to those left after `graceMs`, and resolves when none is alive. */
 export async function endTree(tree: ProcessTree, graceMs: number): Promise<void> {
   const seen = new Map<number, string>();
-  const survivors = async (): Promise<ProcessEntry[]> => membersOf(tree, await listProcesses(tree.marker), seen);
+  const survivors = async (): Promise<ProcessEntry[]> => membersOf(tree, await listProcesses(tree), seen);
 
   // Listed before any signal, while a tool that cleared its environment still has its parent.
   let members = await survivors();

@@ -13,21 +13,42 @@ export interface ProcessEntry {
   readonly marked: boolean;
 }
 
-/** The processes that could descend from this one. Empty where the system will not say. */
-export async function listProcesses(marker: string): Promise<ProcessEntry[]> {
+/** The first process of a tree. */
+export interface TreeRoot {
+  /** It leads its own group. */
+  readonly pid: number;
+  /** Unique to this tree, and in the environment of its members. */
+  readonly marker: string;
+  /** `forkCount()` when it started. */
+  readonly forks: number;
+}
+
+/** Half of the smallest usual range of process ids: too few to have gone all the way round it. */
+const FORKS_WITHIN_A_LAP = 16_384;
+
+/** How many processes and threads the machine has started. `NaN` outside Linux. */
+export function forkCount(): number {
+  return numberIn("/proc/stat", /^processes (\d+)/m);
+}
+
+/** The processes that could descend from `root`. Empty where the system will not say. */
+export async function listProcesses(root: TreeRoot): Promise<ProcessEntry[]> {
   try {
-    return process.platform === "linux" ? fromProcFolder(marker) : await fromPs(marker);
+    return process.platform === "linux" ? fromProcFolder(root) : await fromPs(root.marker);
   } catch {
     return [];
   }
 }
 
 // Synchronous on purpose: /proc never waits on a disk, and the thread pool would cost several times the reads.
-function fromProcFolder(marker: string): ProcessEntry[] {
+function fromProcFolder({ pid, marker, forks }: TreeRoot): ProcessEntry[] {
+  // Ids rise until they wrap, so most of a machine's processes can usually be passed over unread.
+  const haveOnlyRisen = numberIn("/proc/loadavg", /(\d+)\s*$/) >= pid && forkCount() - forks < FORKS_WITHIN_A_LAP;
+  const lowest = haveOnlyRisen ? pid : 1;
   const buffer = Buffer.allocUnsafe(1024);
   const hostStarted = Number(readStatus("self", buffer)?.started ?? 0);
   return readdirSync("/proc").flatMap((name) => {
-    const status = /^\d/.test(name) ? readStatus(name, buffer) : undefined;
+    const status = Number(name) >= lowest ? readStatus(name, buffer) : undefined;
     if (!status || Number(status.started) < hostStarted) return [];
     return { ...status, marked: environmentHolds(name, marker) };
   });
@@ -47,6 +68,14 @@ function readStatus(pid: string, buffer: Buffer): Omit<ProcessEntry, "marked"> |
     return undefined;
   } finally {
     if (file !== undefined) closeSync(file);
+  }
+}
+
+function numberIn(file: string, pattern: RegExp): number {
+  try {
+    return Number(pattern.exec(readFileSync(file, "utf8"))?.[1]);
+  } catch {
+    return Number.NaN;
   }
 }
 

@@ -6,6 +6,7 @@ import { endTree, endWindowsTree, type ProcessTree, TREE_VARIABLE } from "./end-
 import { onHostExit } from "./host-exit.ts";
 import { OUTPUT_LIMITS, type OutputLimits } from "./line-splitter.ts";
 import { type OutputBatch, OutputReader } from "./output-reader.ts";
+import { forkCount } from "./process-table.ts";
 import { startWatchdog } from "./watchdog.ts";
 
 export interface ProcessOptions {
@@ -79,7 +80,7 @@ export async function startProcess(options: ProcessOptions): Promise<RunningProc
   const stdin = child.stdin?.on("error", () => {});
   if (stdin && typeof input === "object") input.pipe(stdin);
   else stdin?.end(input);
-  return supervise({ pid: child.pid, marker, exited }, reader, options);
+  return supervise({ pid: child.pid, marker, forks: forkCount(), exited }, reader, options);
 }
 
 function supervise(

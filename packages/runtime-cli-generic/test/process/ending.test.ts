@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { parsePs } from "../../src/process/process-table.ts";
+import { forkCount, listProcesses, parsePs } from "../../src/process/process-table.ts";
 import { firstLine, isAlive, readAll, STUBBORN_FAMILY, scratchFolder, start } from "./children.ts";
 
 async function startFamily(options = {}) {
@@ -111,6 +111,17 @@ describe("when the host dies", () => {
     await expect.poll(() => pids.filter(isAlive), { timeout: 20_000 }).toEqual([]);
     await expect.poll(() => existsSync(folder), { timeout: 20_000 }).toBe(false);
   });
+});
+
+test("a member with a lower id than its root is found once the ids may have wrapped", async () => {
+  const { pid } = await start("setInterval(() => {}, 1000)", { env: { NOTE: "the-marker" } });
+  const marker = "the-marker";
+  for (const root of [
+    { pid: 2 ** 30, marker, forks: forkCount() },
+    { pid: pid + 1, marker, forks: forkCount() - 40_000 },
+  ]) {
+    expect(await listProcesses(root)).toContainEqual(expect.objectContaining({ pid, marked: true }));
+  }
 });
 
 test("rows of ps give the same facts as /proc, without zombies", () => {
