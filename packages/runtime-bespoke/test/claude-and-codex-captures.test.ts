@@ -157,6 +157,7 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
       };
       const turn = {
         resume: undefined,
+        tmp: "",
         access: { permission: "read-only", sandboxed: false, tools: "read-only" },
       } as const;
       const decoder = new (vendor === "claude" ? ClaudeDecoder : CodexDecoder)(turn, report);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { defineTool } from "@understudy/core";
 import { describe, expect, test, vi } from "vitest";
@@ -122,7 +122,7 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
   test.each([
     ["read-only", true, []],
     ["workspace-write", true, ["cwd"]],
-    ["full-access", true, ["cwd", "outside", "tmp"]],
+    ["full-access", true, ["cwd", "outside", "link", "tmp"]],
     ["read-only", false, []],
     ["workspace-write", false, ["cwd"]],
   ] as const)("at %s (bubblewrap installed: %s) it writes in %j", async (permission, hasSandbox, allowed) => {
@@ -130,7 +130,9 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     if (!hasSandbox) vi.stubEnv("PATH", pathWithoutSandbox());
     const tmp = join("/tmp", root.split("/").at(-1) ?? "");
     const settings = join(home, `.${vendor}`);
-    const places = { cwd, outside, tmp, ...(permission === "full-access" ? {} : { settings }) };
+    const link = join(cwd, "link");
+    symlinkSync(mkdtempSync(join(root, "linked-")), link);
+    const places = { cwd, outside, link, tmp, ...(permission === "full-access" ? {} : { settings }) };
     for (const folder of [tmp, settings]) mkdirSync(folder);
     try {
       const shell = Object.values(places).map((folder) => `sh -c 'echo x > ${folder}/by-shell'`);

@@ -1,5 +1,6 @@
 import type { CliExit, CliTurn, Decoder, Report, Verdict } from "@understudy/runtime-cli-generic/internal";
 import { contentText, type Fields, fieldsOf, listOf, numberOf, stringOf } from "../record-fields.ts";
+import { lastApiError } from "./error-log.ts";
 import { failureOf, retryNoticeOf } from "./failures.ts";
 import { MessageStream } from "./message-stream.ts";
 import { resultSpend } from "./spend.ts";
@@ -12,15 +13,17 @@ const OUTPUT_TOOL = "StructuredOutput";
 export class ClaudeDecoder implements Decoder {
   readonly #report: Report;
   readonly #messages: MessageStream;
+  readonly #runFolder: string;
   readonly #earlierCostUsd: number;
   readonly #openCalls = new Set<string>();
   #result: Fields | undefined;
   #apiError: Fields | undefined;
   #limit: Fields = {};
 
-  constructor(turn: Pick<CliTurn, "resume">, report: Report) {
+  constructor(turn: Pick<CliTurn, "resume" | "tmp">, report: Report) {
     this.#report = report;
     this.#messages = new MessageStream(report);
+    this.#runFolder = turn.tmp;
     this.#earlierCostUsd = turn.resume?.totals?.costUsd ?? 0;
   }
 
@@ -106,7 +109,7 @@ export class ClaudeDecoder implements Decoder {
   }
 
   #system(record: Fields): void {
-    if (record.subtype === "api_retry") this.#report.retrying(retryNoticeOf(record));
+    if (record.subtype === "api_retry") this.#report.retrying(retryNoticeOf(record, lastApiError(this.#runFolder)));
     if (record.subtype === "model_fallback") {
       this.#warn("model_substituted", stringOf(record.content) ?? "Claude Code moved to another model.");
     }

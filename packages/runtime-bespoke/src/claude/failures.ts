@@ -49,8 +49,8 @@ function limitOf(limit: Fields): Pick<CliFailure, "retryAt" | "scope"> {
   return { retryAt: resetsAt && resetsAt * 1000, scope: isPerModel ? "model" : "account" };
 }
 
-/** An `api_retry` record: a status and a code, but none of the server's words. */
-export function retryNoticeOf(retry: Fields): RetryNotice {
+/** An `api_retry` record, with the response's `body` where that is known. */
+export function retryNoticeOf(retry: Fields, body: string | undefined): RetryNotice {
   const status = numberOf(retry.error_status);
   const delayMs = numberOf(retry.retry_delay_ms);
   if (status === undefined) {
@@ -63,8 +63,9 @@ export function retryNoticeOf(retry: Fields): RetryNotice {
   const longestBackoffMs = 1.25 * Math.min(32_000, 250 * 2 ** (numberOf(retry.attempt) ?? 1));
   const isOwnGuess = status === 429 && (delayMs ?? 0) <= longestBackoffMs;
   return {
-    message: `The API answered ${status} (${stringOf(retry.error) ?? "no reason"})`,
+    message: `The API answered ${status}: ${body ?? stringOf(retry.error) ?? "no reason"}`,
     status,
+    body,
     kind: KINDS.get(retry.error),
     delayMs: isOwnGuess ? undefined : delayMs,
   };

@@ -2,6 +2,9 @@ import type { JsonObject, Permission } from "@understudy/core";
 import type { Enforcement } from "@understudy/core/catalog";
 import { checkSandbox, findBinary } from "@understudy/runtime-cli-generic/internal";
 
+export const SANDBOX_ADVICE =
+  "To give Claude Code its shell at workspace-write, install bubblewrap and socat and allow user namespaces (on Windows, use WSL 2).";
+
 /** Claude Code confines its shell with `sandbox-exec` on macOS, and with bubblewrap and socat from `PATH` on Linux. */
 export async function canEnforce(enforcement: Enforcement, permission: Permission): Promise<boolean> {
   if (enforcement !== "native" || permission !== "workspace-write") return true;

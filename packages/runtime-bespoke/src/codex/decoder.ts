@@ -5,6 +5,7 @@ import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
 import { Retries } from "./retries.ts";
 import { toolItem } from "./tool-items.ts";
 
+const TOOL_STARTING = "stream_events_utils: ToolCall: ";
 const SANDBOX_VIOLATION = "recorded sandbox violation";
 
 /** Reads the output of `codex exec --json`. Only `turn.completed` and `turn.failed` decide the outcome. */
@@ -17,6 +18,7 @@ export class CodexDecoder implements Decoder {
   #threadId: string | undefined;
   #messageCount = 0;
   #blockedCount = 0;
+  #hasUnannouncedCall = false;
   /** The last message, unless a tool call came after it. */
   #answer = "";
   #totals: Usage | undefined;
@@ -57,12 +59,18 @@ export class CodexDecoder implements Decoder {
 
   stderr(line: string): void {
     this.#retries.logged(line);
+    if (line.includes(TOOL_STARTING)) this.#hasUnannouncedCall = true;
     if (!line.includes(SANDBOX_VIOLATION)) return;
     // A short command that the sandbox stops leaves no item (0.177.3), though it may have changed `cwd` first.
     const id = `blocked_${++this.#blockedCount}`;
     const output = "The sandbox blocked part of a command that Codex did not name. The rest of it may have run.";
     this.#report.emit({ type: "tool-call", id, name: "shell", readOnly: this.#isReadOnly });
     this.#report.emit({ type: "tool-result", id, output, isError: true });
+  }
+
+  /** A command's item is printed only once it has run for a moment. */
+  mayHaveActed(): boolean {
+    return this.#hasUnannouncedCall;
   }
 
   end(exit: CliExit): Verdict {
@@ -97,6 +105,7 @@ export class CodexDecoder implements Decoder {
   #tool(item: Fields, isComplete: boolean): void {
     const id = stringOf(item.id);
     if (id === undefined) return;
+    this.#hasUnannouncedCall = false;
     const { output, ...call } = toolItem(item);
     // A plan or a long-running command may complete after the answer, so only a call's start makes text narration.
     if (!this.#openCalls.has(id)) {

@@ -1,6 +1,7 @@
 import { strictSchema } from "@understudy/core/internal";
 import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
 import { mcpSettings } from "./mcp-settings.ts";
+import { withoutLauncher } from "./native-binary.ts";
 import { setting } from "./setting.ts";
 
 /** The setting travels in argv, and Windows allows 32,767 characters for all of it. */
@@ -27,6 +28,7 @@ export async function planCodex(turn: CliTurn, allowSecretsInArgv: boolean): Pro
     lastArgs: [...(resume ? ["resume", resume.id] : []), ...turn.images.map(({ path }) => `--image=${path}`), "-"],
     env: { ...base.env, ...mcp.variables },
     stdin,
+    wrap: withoutLauncher,
   };
 }
 

@@ -79,6 +79,7 @@ export const claude: CatalogEntry = {
     // Ignoring the folder's settings also drops its CLAUDE.md, which comes back as that of an added folder.
     instructions: { args: ["--add-dir", "{{cwd}}"], env: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" } },
     temporaryFolder: { env: { CLAUDE_CODE_TMPDIR: "{{tmp}}" } },
+    errorLog: { args: ["--debug-file", "{{tmp}}/errors.log"], env: { CLAUDE_CODE_DEBUG_LOG_LEVEL: "error" } },
     noTools: { when: ["no-tools"], args: ["--permission-mode", "dontAsk", "--tools", ""] },
     readOnly: { when: ["read-only"], args: ["--permission-mode", "dontAsk", "--tools", READ, "--allowedTools", READ] },
     noShell: { when: ["no-shell"], args: ["--tools", EDIT] },

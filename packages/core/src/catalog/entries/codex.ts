@@ -54,6 +54,7 @@ export const codex: CatalogEntry = {
     { pattern: "Missing environment variable|CODEX_HOME points to", kind: "unavailable", scope: "account" },
     { pattern: "Input exceeds the maximum length", kind: "invalid_request" },
     { pattern: "Quota exceeded\\. Check your plan and billing", kind: "billing" },
+    { pattern: "has reached its spend limit", kind: "quota_exhausted" },
     { pattern: "access token could not be refreshed", kind: "auth" },
     { pattern: "Incomplete response returned, reason: content_filter", kind: "refused" },
     { pattern: "Incomplete response returned", kind: "protocol", scope: "request" },
@@ -66,8 +67,11 @@ export const codex: CatalogEntry = {
     ...set('project_doc_fallback_filenames=["CLAUDE.md"]'),
     ...disable("hooks", "plugins", "apps", "shell_snapshot", "api_key_model_discovery", "unbounded_connection_retries"),
   ],
-  // Only its log tells a retry's delay, and that the sandbox stopped a command.
-  env: { RUST_LOG: "error,codex_core::responses_retry=warn,codex_sandboxing::violation=warn" },
+  // Only its log tells a retry's delay, that the sandbox stopped a command, and that a tool is starting.
+  env: {
+    RUST_LOG:
+      "error,codex_core::responses_retry=warn,codex_sandboxing::violation=warn,codex_core::stream_events_utils=info",
+  },
   parts: {
     // The built-in provider's four silent retries cannot be switched off. The announced ones are kept.
     provider: {

@@ -1,0 +1,137 @@
+import type { TurnResult } from "@understudy/core";
+import {
+  BRIDGE_NAME,
+  type CliExit,
+  type CliFailure,
+  type CliTurn,
+  type Decoder,
+  decodeFromEntry,
+  type Report,
+  type Verdict,
+} from "@understudy/runtime-cli-generic/internal";
+import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
+import { loggedLimit, refusedTools, statedFailure } from "./failures.ts";
+import { SERVER_NAME } from "./plan.ts";
+
+/** The entry's mapping, and the judging of a result: a shape that we do not know degrades, and a stated failure fails. */
+export class AntigravityDecoder implements Decoder {
+  readonly #turn: CliTurn;
+  readonly #report: Report;
+  readonly #mapped: Required<Decoder>;
+  readonly #settingsProblem: string | undefined;
+  #result: Fields | undefined;
+  #hasSteps = false;
+  #hasText = false;
+  #hasUsage = false;
+
+  constructor(turn: CliTurn, report: Report, settingsProblem: string | undefined) {
+    this.#turn = turn;
+    this.#report = report;
+    this.#mapped = decodeFromEntry(turn, report);
+    this.#settingsProblem = settingsProblem;
+  }
+
+  record(record: Fields): void {
+    if (record.event === "step_update") this.#takeStep(fieldsOf(record.step_update));
+    else if (record.event === "result") this.#takeResult(fieldsOf(record.result));
+    // Its plain JSON format is the result alone.
+    else if (record.event === undefined && record.status !== undefined) this.#takeResult(record);
+    else if (record.event === "init" && this.#isAnotherConversation(record.conversation_id)) {
+      this.#report.fail({ kind: "session_lost", message: "It no longer has the conversation, and began another." });
+    } else this.#mapped.record(record);
+  }
+
+  text(line: string): void {
+    this.#mapped.text(line);
+  }
+
+  stderr(line: string): void {
+    this.#mapped.stderr(line);
+  }
+
+  /** A result that came without its steps does not tell what was done. */
+  mayHaveActed(): boolean {
+    return this.#result !== undefined && !this.#hasSteps && numberOf(this.#result.num_turns) !== 0;
+  }
+
+  async end(exit: CliExit): Promise<Verdict> {
+    const result = this.#result ?? {};
+    const stated = statedFailure(result, exit.stderr);
+    if (stated) return { failure: this.#explain(stated) };
+    const verdict = await this.#mapped.end(exit);
+    if ("text" in verdict) {
+      // The last message leaves out the narration that `response` may carry.
+      const text = verdict.text.trim() ? verdict.text : (stringOf(result.response) ?? "");
+      if (text.trim() || (verdict.output ?? null) !== null) return this.#accept({ ...verdict, text });
+    }
+    const refused = refusedTools(result) && ({ kind: "refused", message: exit.stderr.trim() } as const);
+    const failure = refused || loggedLimit(this.#turn.tmp);
+    if (failure) return { failure: this.#explain(failure) };
+    if ("failure" in verdict && verdict.failure !== "exit") return { failure: this.#explain(verdict.failure) };
+    const said = "said" in verdict ? verdict.said : exit.stderr;
+    return { failure: "exit", said: [said, this.#settingsProblem].filter(Boolean).join("\n") };
+  }
+
+  #isAnotherConversation(id: unknown): boolean {
+    const { resume } = this.#turn;
+    return resume !== undefined && typeof id === "string" && id !== resume.id;
+  }
+
+  #takeStep(step: Fields): void {
+    this.#hasSteps = true;
+    this.#hasText ||= step.step_type === "agent_response" && Boolean(step.text_delta);
+    this.#hasUsage ||= isWholeUsage(step.usage);
+    this.#mapped.record({
+      event: "step_update",
+      step_update: step.tool_name === "call_mcp_tool" ? asOwnTool(step) : step,
+    });
+  }
+
+  #takeResult(result: Fields): void {
+    this.#result = result;
+    const { response, status = "SUCCESS" } = result;
+    // The text of a turn that failed may be its error.
+    if (!this.#hasText && status === "SUCCESS") this.#mapped.record(textStep(response));
+    // It covers the whole conversation, so after a resume only the steps count.
+    const usage = !this.#turn.resume && isWholeUsage(result.usage) ? result.usage : undefined;
+    this.#hasUsage ||= usage !== undefined;
+    this.#mapped.record({ event: "result", result: { ...result, usage } });
+    this.#report.finished();
+  }
+
+  #accept(answer: TurnResult): TurnResult {
+    const { warn } = this.#turn;
+    const refused = refusedTools(this.#result ?? {});
+    if (refused) warn("tool_refused", `Antigravity answered, but refused to run: ${refused}.`);
+    const missing = this.#result ? ["status", "response"].find((name) => this.#result?.[name] === undefined) : "event";
+    if (missing) warn("output_incomplete", `Antigravity sent no result ${missing}, so its last message is the answer.`);
+    if (!this.#hasUsage) warn("output_incomplete", "Antigravity sent no complete usage, so some counts are unknown.");
+    return { ...answer, output: answer.output ?? undefined };
+  }
+
+  /** Our notes come first, since a long message is cut at its end. */
+  #explain(failure: CliFailure): CliFailure {
+    const refused = refusedTools(this.#result ?? {});
+    const refusal = refused && `It refused to run ${refused}, which ${this.#turn.access.permission} does not approve.`;
+    return { ...failure, message: [refusal, this.#settingsProblem, failure.message].filter(Boolean).join("\n") };
+  }
+}
+
+function isWholeUsage(usage: unknown): boolean {
+  const { input_tokens: input, output_tokens: output } = fieldsOf(usage);
+  return numberOf(input) !== undefined && numberOf(output) !== undefined;
+}
+
+function textStep(text: unknown): Fields {
+  return { event: "step_update", step_update: { step_type: "agent_response", text_delta: text } };
+}
+
+/** Every MCP tool is called through one tool of its own. This names the call as the other CLIs do. */
+function asOwnTool(step: Fields): Fields {
+  const info = fieldsOf(step.tool_info);
+  const { ServerName: server, ToolName: tool, Arguments: input } = fieldsOf(info.parameters);
+  if (typeof server !== "string" || typeof tool !== "string") return step;
+  const isOurs = server === SERVER_NAME;
+  const name = isOurs && tool.startsWith("mcp__") ? tool : `mcp__${isOurs ? BRIDGE_NAME : server}__${tool}`;
+  return { ...step, tool_name: name, tool_info: { ...info, parameters: input } };
+}

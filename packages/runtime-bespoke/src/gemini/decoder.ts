@@ -1,0 +1,79 @@
+import {
+  type CliExit,
+  type CliFailure,
+  type CliTurn,
+  type Decoder,
+  decodeFromEntry,
+  type Report,
+  type Verdict,
+} from "@understudy/runtime-cli-generic/internal";
+import { busiestModel } from "../model-usage.ts";
+import { type Fields, fieldsOf, numberOf } from "../record-fields.ts";
+import { RetriedText } from "../retried-text.ts";
+import { lastKeptMessage } from "./session-file.ts";
+
+const NOTICE_START = /^Attempt \d+ failed: /;
+const NOTICE_END = /(?:Retrying after \d+ms\.\.\.|Max attempts reached)$/;
+const MAX_NOTICE_CHARACTERS = 4000;
+/** It stores a message without its HTML comments and invisible marks, which would then pass for abandoned text. */
+const STARTS_UNSTORED = /^\s*(?:<!--|[\u200B-\u200F])/;
+const API_ERROR_REPORT = /^Error when talking to Gemini API.{1,1000}?\.json (.+)/;
+
+/** The entry's mapping, and what Gemini CLI 0.72.0 spreads over several lines, its exit code and its session file. */
+export class GeminiDecoder implements Decoder {
+  readonly #turn: CliTurn;
+  readonly #text: RetriedText;
+  readonly #mapped: Required<Decoder>;
+  /** A retry notice whose message goes on over further lines. */
+  #notice: string | undefined;
+  /** The provider's error, with the codes that the result leaves out. */
+  #apiError: string | undefined;
+  #result: Fields = {};
+
+  constructor(turn: CliTurn, report: Report) {
+    this.#turn = turn;
+    this.#text = new RetriedText(report);
+    this.#mapped = decodeFromEntry(turn, this.#text.report);
+  }
+
+  record(record: Fields): void {
+    if (record.type === "result") this.#result = { ...record, thinking: thinkingTokens(fieldsOf(record.stats)) };
+    this.#mapped.record(record.type === "result" ? this.#result : record);
+  }
+
+  text(line: string): void {
+    this.#mapped.text(line);
+  }
+
+  stderr(line: string): void {
+    this.#apiError = API_ERROR_REPORT.exec(line)?.[1] ?? this.#apiError;
+    const whole = this.#notice === undefined || line.startsWith("Attempt ") ? line : `${this.#notice} ${line}`;
+    const goesOn = whole.length < MAX_NOTICE_CHARACTERS && NOTICE_START.test(whole) && !NOTICE_END.test(whole);
+    this.#notice = goesOn ? whole : undefined;
+    if (!goesOn) this.#mapped.stderr(whole);
+  }
+
+  async end(exit: CliExit): Promise<Verdict> {
+    const verdict = await this.#mapped.end(exit);
+    if ("failure" in verdict && verdict.failure !== "exit") return { failure: this.#explain(verdict.failure, exit) };
+    if (!("text" in verdict)) return verdict;
+    const { status = "success", stats } = this.#result;
+    if (status !== "success") return { failure: { message: `It ended with the status ${JSON.stringify(status)}.` } };
+    const { home } = this.#turn;
+    const isComparable = !STARTS_UNSTORED.test(verdict.text);
+    const kept = isComparable && home && verdict.sessionId ? lastKeptMessage(home, verdict.sessionId) : undefined;
+    const model = busiestModel(fieldsOf(stats).models, "output_tokens") ?? verdict.model;
+    return this.#text.mend({ ...verdict, model }, kept);
+  }
+
+  #explain(failure: CliFailure, { code = 0 }: CliExit): CliFailure {
+    if (!failure.message.startsWith("[API Error")) return failure;
+    // It exits with the HTTP status, of which the system keeps the low byte.
+    return { ...failure, body: this.#apiError, status: code + 256 >= 400 ? code + 256 : undefined };
+  }
+}
+
+function thinkingTokens(stats: Fields): number | undefined {
+  const count = (name: string): number => numberOf(stats[name]) ?? Number.NaN;
+  return numberOf(count("total_tokens") - count("input_tokens") - count("output_tokens"));
+}

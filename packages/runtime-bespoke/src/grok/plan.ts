@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import type { JsonSchema } from "@understudy/core";
+import { overrideEntry } from "@understudy/core/catalog";
+import { strictSchema } from "@understudy/core/internal";
+import { type CliTurn, type Invocation, planFromEntry, underTerminal } from "@understudy/runtime-cli-generic/internal";
+import { namesIn } from "../folder-names.ts";
+import { repositoryInstructions } from "../repository-instructions.ts";
+import { editsOutside } from "./edit-rules.ts";
+import { sessionIdOf } from "./session-file.ts";
+
+/** The system prompt and the schema travel in argv, and Windows allows 32,767 characters for all of it. */
+const MAX_ARGUMENT_CHARACTERS = 12_000;
+
+const INSTRUCTION_FILES = ["Agents.md", "Claude.md", "CLAUDE.md", "CLAUDE.local.md", "AGENT.md", "AGENTS.md"];
+const SETTINGS_FILE = "home/config.toml";
+
+/** It always asks for strict mode, which rejects any other schema. */
+export function takesSchema(schema: JsonSchema): boolean {
+  const strict = strictSchema(schema);
+  return strict !== undefined && JSON.stringify(strict).length <= MAX_ARGUMENT_CHARACTERS;
+}
+
+export async function planGrok(turn: CliTurn): Promise<Invocation> {
+  const { request, system = "", access, cwd } = turn;
+  const fitsArgument = system.length <= MAX_ARGUMENT_CHARACTERS;
+  const rules = [...instructions(turn), ...(fitsArgument ? [] : [system])].join("\n\n");
+  if (rules) await turn.writeFile("home/rules/instructions.md", rules);
+
+  const { stringify } = await import("smol-toml");
+  const confinement = access.tools === "no-shell" && { [SETTINGS_FILE]: { permission: { deny: editsOutside(cwd) } } };
+  const base = await planFromEntry({
+    ...turn,
+    entry: overrideEntry(turn.entry, confinement ? { parts: { confinement: { files: confinement } } } : undefined),
+    system: fitsArgument ? turn.system : undefined,
+    request: { ...request, outputSchema: request.outputSchema && strictSchema(request.outputSchema) },
+    writeFile: (path, content) =>
+      turn.writeFile(path, path === SETTINGS_FILE ? stringify(JSON.parse(String(content))) : content),
+  });
+  const session = turn.resume ? [] : ["--session-id", sessionIdOf(turn)];
+  const { beforeOutputMs, afterOutputMs } = await request.patience();
+  const attempts = attemptsWithin(Math.min(beforeOutputMs, afterOutputMs));
+  return {
+    args: [...base.args, ...session, "--prompt-file", await turn.writeFile("prompt.json", promptBlocks(turn))],
+    lastArgs: base.lastArgs ?? [],
+    env: { ...(attempts > 1 ? { GROK_MAX_RETRIES: String(attempts) } : {}), ...base.env },
+    ...(turn.rerun ? { wrap: withTerminal } : {}),
+  };
+}
+
+/** It reads these only in a trusted folder, where it also runs the folder's hooks and MCP servers. */
+function instructions(turn: CliTurn): string[] {
+  return repositoryInstructions(turn, (existing, { path }) => {
+    const rules = namesIn(join(path, ".grok", "rules")).filter((name) => name.endsWith(".md"));
+    return existing([...INSTRUCTION_FILES, ...rules.map((name) => join(".grok", "rules", name))]);
+  });
+}
+
+function promptBlocks({ prompt, images }: CliTurn): string {
+  const pictures = images.map(({ mediaType, base64 }) => ({ type: "image", mimeType: mediaType, data: base64 }));
+  // Through UTF-8, since its JSON parser rejects half of a surrogate pair.
+  return JSON.stringify([{ type: "text", text: Buffer.from(prompt).toString() }, ...pictures]);
+}
+
+/** It announces no retry, so it gets as many as fit: it waits 2, 4, 8 and 16 s, give or take a fifth, and then 30 s. */
+function attemptsWithin(patienceMs: number): number {
+  const mostAttempts = 15;
+  let attempts = 1;
+  for (let waitedMs = 0; attempts < mostAttempts; attempts++) {
+    waitedMs += 1200 * Math.min(2 ** attempts, 30);
+    if (waitedMs > patienceMs) break;
+  }
+  return attempts;
+}
+
+function withTerminal([file = "", ...args]: readonly string[]): string[] {
+  const command = underTerminal({ file, args }) ?? { file, args };
+  return [command.file, ...command.args];
+}
