@@ -9,8 +9,8 @@ export interface HttpRuntimeOptions extends RuntimeOptions {
    * and like it are left out when a request has `credentials`.
    */
   readonly headers?: Readonly<Record<string, string>> | undefined;
-  /** An undici dispatcher, which stays yours to close. Default: a shared one that follows the proxy variables. */
-  readonly dispatcher?: Pick<Dispatcher, "request"> | undefined;
+  /** From undici 7 or later; yours to close. Default: a shared one that follows the proxy variables. */
+  readonly dispatcher?: Pick<Dispatcher, "dispatch"> | undefined;
   /** The most tokens in one reply. Default: the server's own; 32,000 for Anthropic, which has none. */
   readonly maxOutputTokens?: number | undefined;
   /** How many times a turn may run tools before it fails with `budget_exceeded`. Default 100. */

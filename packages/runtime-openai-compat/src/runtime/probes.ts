@@ -52,11 +52,11 @@ async function getJson({ connection, service, signal: given }: Probe, path: stri
   try {
     const response = await send(connection, path, undefined, signal);
     if (response.statusCode >= 400) {
-      const text = await readErrorBody(response.body);
+      const text = await readErrorBody(response);
       if (response.statusCode === 404 && service.mayLackModelList) return undefined;
       throw reportedFailure(connection, response, text);
     }
-    const text = await readDocument(connection, response.body, signal);
+    const text = await readDocument(connection, response, signal);
     const document = parseJson(text);
     const { error, base_resp } = recordOf(document);
     if (document === undefined || error || recordOf(base_resp).status_code)

@@ -9,5 +9,5 @@ export interface Connection {
   readonly base: BaseUrl;
   readonly headers: Readonly<Record<string, string>>;
   readonly secrets: readonly string[];
-  readonly dispatcher: Pick<Dispatcher, "request"> | undefined;
+  readonly dispatcher: Pick<Dispatcher, "dispatch"> | undefined;
 }

@@ -1,7 +1,7 @@
 import { AgentError, type ErrorKind } from "@understudy/core";
 import { classifyProviderFailure, isRecord, messageOf, redactSecrets, truncate } from "@understudy/core/internal";
 import type { Connection } from "./connection.ts";
-import type { HttpResponse } from "./send.ts";
+import type { Exchange } from "./exchange.ts";
 
 const MAX_QUOTE_LENGTH = 1000;
 
@@ -26,7 +26,7 @@ const NETWORK_ADVICE: readonly (readonly [code: RegExp, advice: string])[] = [
 /** The failure that a server reported: with an error status, or inside a 200. */
 export function reportedFailure(
   connection: Connection,
-  { statusCode: status, headers }: Omit<HttpResponse, "body">,
+  { statusCode: status, headers }: Exchange,
   body: unknown,
 ): AgentError {
   const isPage = typeof body === "string" && body.trimStart().startsWith("<");

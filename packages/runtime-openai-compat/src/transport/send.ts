@@ -1,11 +1,9 @@
-import type { Dispatcher } from "undici";
 import { pathUnder } from "./base-url.ts";
 import type { Connection } from "./connection.ts";
 import { sharedDispatcher } from "./dispatcher.ts";
+import { Exchange } from "./exchange.ts";
 import { networkFailure, protocolFailure } from "./failures.ts";
-import { releaseBody } from "./read-body.ts";
-
-export type HttpResponse = Pick<Dispatcher.ResponseData, "statusCode" | "headers" | "body">;
+import { readErrorBody } from "./read-body.ts";
 
 const MAX_REDIRECTS = 3;
 
@@ -15,15 +13,18 @@ export async function send(
   target: string,
   body: string | undefined,
   signal: AbortSignal,
-): Promise<HttpResponse> {
+): Promise<Exchange> {
   const { base, headers } = connection;
   const method = body === undefined ? "GET" : "POST";
   let path = pathUnder(base, target);
   for (let redirects = 0; ; redirects++) {
-    let response: HttpResponse;
+    let response: Exchange;
     try {
       const dispatcher = connection.dispatcher ?? (await sharedDispatcher(base));
-      response = await dispatcher.request({ origin: base.origin, path, method, headers, body, signal });
+      signal.throwIfAborted();
+      response = new Exchange(signal);
+      dispatcher.dispatch({ origin: base.origin, path, method, headers, body }, response);
+      await response.started;
     } catch (error) {
       signal.throwIfAborted();
       throw networkFailure(connection, error);
@@ -31,7 +32,7 @@ export async function send(
     const { statusCode } = response;
     if (statusCode < 300 || statusCode >= 400) return response;
 
-    releaseBody(response.body);
+    await readErrorBody(response);
     const [location, from] = [String(response.headers.location ?? ""), base.origin + path];
     const next = URL.canParse(location, from) ? new URL(location, from) : undefined;
     const keepsMethod = method === "GET" || statusCode === 307 || statusCode === 308;

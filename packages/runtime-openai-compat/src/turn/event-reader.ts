@@ -1,8 +1,10 @@
+import { StringDecoder } from "node:string_decoder";
 import { isRecord, parseJson } from "@understudy/core/internal";
 import { createParser, type EventSourceMessage, type EventSourceParser, type ParseError } from "eventsource-parser";
 import { LIMITS } from "../limits.ts";
 import type { Connection } from "../transport/connection.ts";
 import { tooLarge } from "../transport/failures.ts";
+import { recordsOf } from "./fields.ts";
 import type { Reply } from "./reply.ts";
 import type { Decoder } from "./wire-format.ts";
 
@@ -11,18 +13,20 @@ export class EventReader {
   readonly #connection: Connection;
   readonly #reply: Reply;
   readonly #decoder: Decoder;
-  readonly #text = new TextDecoder();
-  readonly #parser: EventSourceParser;
+  readonly #text = new StringDecoder();
+  /** None for a body that is one JSON document, from a server that does not stream. */
+  readonly #parser: EventSourceParser | undefined;
   #bytes = 0;
   #events = 0;
   #hasWarned = false;
-  /** The lines that are no part of any event. */
+  /** The text that is no part of any event. */
   #stray = "";
 
-  constructor(connection: Connection, reply: Reply, decoder: Decoder) {
+  constructor(connection: Connection, reply: Reply, decoder: Decoder, isDocument: boolean) {
     this.#connection = connection;
     this.#reply = reply;
     this.#decoder = decoder;
+    if (isDocument) return;
     this.#parser = createParser({
       maxBufferSize: LIMITS.eventLength,
       onEvent: (event) => this.#onEvent(event),
@@ -33,39 +37,40 @@ export class EventReader {
   /** Says whether the model made progress. A keep-alive shows only that the server is up. */
   feed(bytes: Uint8Array): boolean {
     this.#bytes += bytes.length;
-    if (this.#bytes > LIMITS.replyBytes) throw tooLarge(this.#connection, "a reply", LIMITS.replyBytes);
+    const limit = this.#parser ? LIMITS.replyBytes : LIMITS.documentBytes;
+    if (this.#bytes > limit) throw tooLarge(this.#connection, "a reply", limit);
     const before = this.#events;
-    this.#parser.feed(this.#text.decode(bytes, { stream: true }));
+    const text = this.#text.write(bytes);
+    if (this.#parser) this.#parser.feed(text);
+    else this.#stray += text;
     return this.#events > before;
   }
 
   end(): void {
     // Some servers leave the blank line off their last event.
-    this.#parser.feed("\n\n");
+    this.#parser?.feed("\n\n");
     this.#readStray();
   }
 
   /** A whole reply or a bare error in place of events, or, from Gemini, after the last one. */
-  readDocument(text: string): void {
-    const document = [parseJson(text)].flat()[0];
-    if (isRecord(document)) this.#dispatch(document);
-    if (!this.#reply.stop && !this.#reply.isClosed) this.#reply.fail(text);
-  }
-
   #readStray(): void {
-    if (this.#stray.trim() && !this.#reply.stop && !this.#reply.isClosed) this.readDocument(this.#stray);
+    const reply = this.#reply;
+    const text = this.#stray.trim();
+    if (!text || reply.stop || reply.isClosed) return;
+    for (const document of recordsOf([parseJson(text)].flat())) this.#dispatch(document);
+    if (!reply.stop && !reply.isClosed) reply.fail(text);
   }
 
   #onEvent({ event, data }: EventSourceMessage): void {
     const reply = this.#reply;
     if (reply.isClosed || event === "ping" || data === "") return;
     this.#events++;
-    if (data.startsWith("[DONE]")) {
+    if (data.length < 10 && data.trim() === "[DONE]") {
       reply.stop ??= "complete";
       reply.isClosed = true;
       return;
     }
-    const payload = parseJson(data);
+    const payload = this.#decoder.parse ? this.#decoder.parse(data) : parseJson(data);
     if (event === "error") reply.fail(payload ?? data);
     else if (isRecord(payload)) this.#dispatch(payload);
     else if (!this.#hasWarned) {

@@ -1,9 +1,10 @@
-import type { JsonSchema, TurnEvent } from "@understudy/core";
+import type { JsonSchema, Warning } from "@understudy/core";
 import { outputInstruction } from "@understudy/core/internal";
 import type { Connection } from "../transport/connection.ts";
+import type { Exchange } from "../transport/exchange.ts";
 import { reportedFailure } from "../transport/failures.ts";
 import { readErrorBody } from "../transport/read-body.ts";
-import { type HttpResponse, send } from "../transport/send.ts";
+import { send } from "../transport/send.ts";
 import type { Conversation, WireFormat } from "./wire-format.ts";
 
 /** A turn's request before any field is left out. */
@@ -40,12 +41,12 @@ export class ModelClient {
   }
 
   /** Resolves with a successful response whose body is still to be read. */
-  async request(rounds: Conversation["rounds"], signal: AbortSignal): Promise<HttpResponse> {
+  async request(rounds: Conversation["rounds"], signal: AbortSignal): Promise<Exchange> {
     const { path, body } = this.#encode(rounds, this.#omitted);
     const response = await send(this.#connection, path, body, signal);
     if (response.statusCode < 400) return response;
 
-    const text = await readErrorBody(response.body);
+    const text = await readErrorBody(response);
     const failure = reportedFailure(this.#connection, response, text);
     const field = Object.entries(this.#format.optionalFields).find(
       ([name, wording]) =>
@@ -62,13 +63,13 @@ export class ModelClient {
   }
 
   /** A warning for each field that is being left out, once. */
-  takeWarnings(): TurnEvent[] {
+  takeWarnings(): Warning[] {
     const fresh = [...this.#omitted].filter((field) => !this.#reported.has(field));
     for (const field of fresh) this.#reported.add(field);
-    return fresh.map((field) => ({ type: "warning", ...this.#warningFor(field) }));
+    return fresh.map((field) => this.#warningFor(field));
   }
 
-  #warningFor(field: string): { code: string; message: string } {
+  #warningFor(field: string): Warning {
     const { model = "its model", effort } = this.#question;
     const who = `${this.#connection.id} with ${model}`;
     if (field === "effort")

@@ -11,9 +11,10 @@ export interface RequestedCall {
 /** Why the model stopped. Only `complete` is an answer. */
 export type Stop = "complete" | "length" | "overflow" | "refused" | "malformed";
 
+const PIECES_PER_JOIN = 512;
+
 /** One model reply, as a decoder fills it in. */
 export class Reply {
-  text = "";
   /** The latest counts: APIs send running totals. */
   usage: Usage = {};
   costUsd: number | undefined;
@@ -28,14 +29,26 @@ export class Reply {
   isClosed = false;
   readonly partIds: readonly [text: string, reasoning: string];
   #events: TurnEvent[] = [];
+  #text = "";
+  /** Joined in batches: a long chain of tiny concatenations keeps the garbage collector busy. */
+  #pieces: string[] = [];
 
   constructor(id: number) {
     this.partIds = [`text-${id}`, `reasoning-${id}`];
   }
 
+  get text(): string {
+    return this.#text + this.#pieces.join("");
+  }
+
+  set text(text: string) {
+    this.#text = text;
+    this.#pieces = [];
+  }
+
   addText(text: unknown): void {
     if (typeof text !== "string" || text === "") return;
-    this.text += text;
+    if (this.#pieces.push(text) === PIECES_PER_JOIN) this.#text += this.#pieces.splice(0).join("");
     this.#events.push({ type: "text-delta", text, partId: this.partIds[0] });
   }
 

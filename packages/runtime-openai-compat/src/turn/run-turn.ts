@@ -2,8 +2,8 @@ import { AgentError, type Tool, type TurnEvent, type TurnRequest, type TurnResul
 import { addUsage, hasUsage, jsonSchemaOf, sleep } from "@understudy/core/internal";
 import type { Connection } from "../transport/connection.ts";
 import { ModelClient, type Question, type RejectedFields } from "./model-client.ts";
-import { readReply } from "./read-reply.ts";
 import { Reply } from "./reply.ts";
+import { ReplyStream } from "./reply-stream.ts";
 import { RetrySchedule } from "./retry-schedule.ts";
 import { ToolRunner } from "./tool-runner.ts";
 import type { DecodedCalls, Round, WireFormat } from "./wire-format.ts";
@@ -25,6 +25,7 @@ export async function* runTurn(
   const { connection, format, maxToolRounds } = settings;
   const { signal } = request;
   const toolRunner = new ToolRunner(request);
+  let stream: ReplyStream | undefined;
   try {
     await toolRunner.open();
     const client = new ModelClient(
@@ -42,9 +43,13 @@ export async function* runTurn(
       let decoded: DecodedCalls;
       try {
         const response = await client.request(rounds, signal);
-        const warnings = client.takeWarnings();
-        if (warnings.length > 0) yield warnings;
-        decoded = yield* readReply(connection, response, reply, format.decoder(reply), signal);
+        for (const { code, message } of client.takeWarnings()) reply.warn(code, message);
+        stream = new ReplyStream(connection, response, reply, format.decoder(reply));
+        while (await stream.advance()) yield reply.takeEvents();
+        const outcome = stream.finish();
+        yield reply.takeEvents();
+        if (outcome.failure) throw outcome.failure;
+        decoded = outcome.decoded;
       } catch (error) {
         // A reply that was abandoned is billed all the same.
         if (hasUsage(reply.usage)) yield usageEvent(replies, settings.model);
@@ -66,6 +71,7 @@ export async function* runTurn(
       rounds.push({ echo: decoded.echo, results: yield* toolRunner.run(decoded.calls) });
     }
   } finally {
+    stream?.close();
     await toolRunner.close();
   }
 }
