@@ -1,0 +1,72 @@
+import { statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Warning } from "@understudy/core";
+import { messageOf } from "@understudy/core/internal";
+import { failover, utility } from "@understudy/failover";
+import { expandHome, homeAround, homeFolder } from "../home/home-folder.ts";
+import { homeRuntimes } from "../home/home-runtimes.ts";
+import { openStore } from "../home/open-store.ts";
+import { invalid } from "../invalid.ts";
+import { readToml } from "../read-toml.ts";
+import { grantOf } from "./capabilities.ts";
+import type { Agent, LoadAgentOptions } from "./definition.ts";
+import { listOf } from "./file/values.ts";
+import { lineupOf } from "./lineup.ts";
+import { mcpServersOf } from "./mcp-servers.ts";
+import { type Blueprint, membersOf } from "./members.ts";
+import { withIdentity } from "./with-identity.ts";
+
+export const AGENT_FILE = "agent.toml";
+
+/**
+ * The agent that a folder, or its agent.toml, describes, with its home's accounts and state. Starts nothing. Rejects
+ * `invalid_request`, naming the file and the line or key, for a file that is missing or cannot be understood.
+ */
+export async function loadAgent(path: string, options: LoadAgentOptions = {}): Promise<Agent> {
+  const filePath = agentFileAt(path);
+  const dir = dirname(filePath);
+  const own: Warning[] = [];
+  const warn = (code: string, message: string): void => void own.push({ code, message: `${filePath}: ${message}` });
+  // zod takes longer to load than everything else here.
+  const { checkAgentFile } = await import("./file/check-file.ts");
+  const file = await readToml(filePath, (document) => checkAgentFile(document, warn));
+  if (!file)
+    throw invalid(`${filePath} does not exist. Create it with \`understudy init\`, or give the agent's folder.`);
+
+  const home = homeFolder(options.home ?? homeAround(dir));
+  const { store } = await openStore(options.store, home);
+  const { runtimes, warnings } = await homeRuntimes(home, store, options);
+  const lineup = lineupOf(runtimes, file, warn);
+  const grant = grantOf(file.capabilities ?? {}, warn);
+  try {
+    return await assemble({ runtimes, file, lineup, grant, warn }, dir, () => [...own, ...warnings]);
+  } catch (error) {
+    throw invalid(`${filePath}: ${messageOf(error)}`);
+  }
+}
+
+async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => Warning[]): Promise<Agent> {
+  const { runtimes, file, lineup, grant } = blueprint;
+  const { permission } = grant;
+  const { preferred, effort, utility: utilityModel } = file.model ?? {};
+  const name = basename(dir);
+  const mcpServers = mcpServersOf(file, dir);
+  const { members, model } = await membersOf(blueprint);
+  // A preferred model that is not the first member's still goes to whoever it belongs to.
+  const fallbackModels = [...(model === undefined ? listOf(preferred) : []), ...lineup.fallbackModels];
+  const chain = failover(members, { id: name, store: runtimes.store, fallbackModels });
+  const cwd = lineup.kinds.some(({ type }) => type === "cli") ? dir : undefined;
+  const warnings = warningsSoFar();
+  const agent = withIdentity(chain, { cwd, model, effort, permission, mcpServers, warnings });
+  return { ...agent, name, dir, permission, warnings, utility: utility(agent, { model: utilityModel }) };
+}
+
+function agentFileAt(path: string): string {
+  if (typeof path !== "string" || path.trim() === "") throw invalid(`Give an agent's folder, or its ${AGENT_FILE}.`);
+  const full = resolve(expandHome(path));
+  try {
+    return statSync(full).isDirectory() ? join(full, AGENT_FILE) : full;
+  } catch {
+    return /\.toml$/i.test(full) ? full : join(full, AGENT_FILE);
+  }
+}

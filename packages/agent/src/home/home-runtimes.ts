@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { accountPool } from "@understudy/accounts";
+import { readAccounts } from "@understudy/accounts/file";
+import type { StateStore, Warning } from "@understudy/core";
+import type { RegistryOptions } from "../registry/definition.ts";
+import { Runtimes } from "../registry/runtimes.ts";
+import { CONFIG_FILE } from "./home-folder.ts";
+import { readRuntimeSections } from "./runtime-sections.ts";
+
+export interface HomeRuntimes {
+  readonly runtimes: Runtimes;
+  /** Those of config.toml and of the environment's overrides. */
+  readonly warnings: readonly Warning[];
+}
+
+/** What a home's config.toml says, under whatever `options` say. Writes nothing. */
+export async function homeRuntimes(dir: string, store: StateStore, options: RegistryOptions): Promise<HomeRuntimes> {
+  const { accounts, strategy, cooldownMs, warnings } = await readAccounts({ dir });
+  const sections = await readRuntimeSections(join(dir, CONFIG_FILE), (warning) => warnings.push(warning));
+  const runtimes = new Runtimes(
+    {
+      ...options,
+      store,
+      accounts: options.accounts ?? accountPool({ accounts, strategy, store }),
+      cooldownMs: options.cooldownMs ?? cooldownMs,
+      folders: [options.folders ?? [], join(dir, "bin")].flat(),
+    },
+    sections,
+  );
+  return { runtimes, warnings: [...warnings, ...runtimes.warnings] };
+}

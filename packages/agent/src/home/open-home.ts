@@ -1,0 +1,98 @@
+import type { Account, AccountBudget, AccountInfo, LedgerEntry, LedgerFilter } from "@understudy/accounts";
+import { addAccount, readAccounts, removeAccount } from "@understudy/accounts/file";
+import type { StateStore, TargetHealth, Warning } from "@understudy/core";
+import { clearHealth, listHealth } from "@understudy/core/internal";
+import { findProvider } from "@understudy/core/provider-env";
+import type { Agent } from "../agent/definition.ts";
+import { loadAgent } from "../agent/load-agent.ts";
+import { didYouMean, invalid, quote } from "../invalid.ts";
+import { registryOf } from "../registry/create-registry.ts";
+import type { Registry, RegistryOptions } from "../registry/definition.ts";
+import { homeFolder } from "./home-folder.ts";
+import { homeRuntimes } from "./home-runtimes.ts";
+import { openStore } from "./open-store.ts";
+
+export interface HomeOptions extends Omit<RegistryOptions, "store" | "accounts"> {
+  /** Default: `UNDERSTUDY_HOME`, else `~/.understudy`. */
+  readonly home?: string | undefined;
+  /** A `redis://` address, a folder or `memory`. Default: `UNDERSTUDY_STORE`, else `<home>/state`. */
+  readonly store?: StateStore | string | undefined;
+}
+
+/** One home's accounts, state and registry: what the `understudy` command works on. */
+export interface Home {
+  readonly dir: string;
+  readonly store: StateStore;
+  readonly registry: Registry;
+  readonly warnings: readonly Warning[];
+  /** Unless a `home` was given, an agent inside another home uses that one. */
+  loadAgent(path: string): Promise<Agent>;
+  /** Without those whose secret could not be read, which are in `warnings`. */
+  listAccounts(): AccountInfo[];
+  addAccount(account: Account): Promise<void>;
+  /** Rejects `invalid_request` for an unknown id. */
+  removeAccount(id: string): Promise<void>;
+  costs(filter?: LedgerFilter): Promise<{ ledger: LedgerEntry[]; budgets: AccountBudget[] }>;
+  /** Every cooldown and block in the store. */
+  health(): Promise<TargetHealth[]>;
+  /** Ends those that match, and says how many there were. */
+  reset(filter?: { readonly runtime?: string | undefined; readonly account?: string | undefined }): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** Reads config.toml, and writes nothing until it is asked to. Rejects `invalid_request` for a bad file or store. */
+export async function openHome(options: HomeOptions = {}): Promise<Home> {
+  const dir = homeFolder(options.home);
+  const { store, close } = await openStore(options.store, dir);
+  const { runtimes, warnings } = await homeRuntimes(dir, store, { ...options, store });
+  const { accounts, table } = runtimes;
+  const accountIds = (): string[] => accounts.list().map(({ id }) => id);
+
+  function noAccount(id: string): never {
+    throw invalid(`There is no account ${quote(id)} in ${dir}.${didYouMean(id, accountIds())}`);
+  }
+
+  return {
+    ...{ dir, store, warnings, close },
+    registry: registryOf(runtimes, options.cacheMs),
+    loadAgent: (path) => loadAgent(path, { ...options, store: options.store ? store : undefined }),
+    listAccounts: () => accounts.list(),
+
+    async addAccount(account) {
+      await addAccount(account, { dir });
+      // Read back, so that the pool has the file's defaults and the secret that a reference stands for.
+      const stored = (await readAccounts({ dir })).accounts.find(({ id }) => isSame(id, account.id));
+      if (stored) accounts.add(stored);
+    },
+
+    async removeAccount(id) {
+      if (!(await removeAccount(id, { dir }))) noAccount(id);
+      accounts.remove(id);
+    },
+
+    async costs(filter = {}) {
+      const provider = filter.provider && (findProvider(filter.provider)?.id ?? filter.provider);
+      const [ledger, all] = await Promise.all([accounts.ledger(filter), accounts.budgetSummary(filter)]);
+      const budgets = all.filter(
+        (one) => isSame(one.provider, provider ?? one.provider) && isSame(one.account, filter.account ?? one.account),
+      );
+      return { ledger, budgets };
+    },
+
+    health: () => listHealth(store),
+
+    async reset({ runtime, account } = {}) {
+      // A program that shares the store may have runtimes and accounts that this home has never heard of.
+      const records = await listHealth(store);
+      const known = [...records.flatMap((record) => record.account ?? []), ...accountIds()];
+      return clearHealth(store, {
+        runtime: runtime && (records.some((record) => record.runtime === runtime) ? runtime : table.get(runtime).id),
+        account: account && (known.find((id) => isSame(id, account)) ?? noAccount(account)),
+      });
+    },
+  };
+}
+
+function isSame(first: string, second: string): boolean {
+  return first.trim().toLowerCase() === second.trim().toLowerCase();
+}

@@ -1,0 +1,95 @@
+import type { Warning } from "@understudy/core";
+import { type CatalogEntry, type EntryOverride, findRuntime, RUNTIME_IDS } from "@understudy/core/catalog";
+import { isRecord, messageOf } from "@understudy/core/internal";
+import { didYouMean, invalid, quote } from "../invalid.ts";
+import { type HarnessOverride, overrideShape } from "./override-shape.ts";
+
+export const CONFIG_VARIABLE = "AGENT_HARNESS_CONFIG";
+
+/** What the variable says about one runtime. */
+export interface Override {
+  /** Applied in order to the built-in entry, or to an empty one. */
+  readonly changes: readonly EntryOverride[];
+  /** It has a whole command line of its own, which a built-in driver would not understand. */
+  readonly isPlain: boolean;
+  readonly modelChain: readonly string[] | undefined;
+  readonly extraArgs: readonly string[] | undefined;
+}
+
+/** The overrides by runtime id. Throws `invalid_request` with the cause: a half-applied override could widen access. */
+export function readHarnessConfig(json: string | undefined, warn: (warning: Warning) => void): Map<string, Override> {
+  const overrides = new Map<string, Override>();
+  if (!json?.trim()) return overrides;
+  const shape = overrideShape();
+  const ignore = (message: string): void =>
+    warn({ code: "config_key_ignored", message: `${CONFIG_VARIABLE}: ${message}` });
+  try {
+    for (const [name, value] of Object.entries(parse(json.trim()))) {
+      const builtIn = findRuntime(name);
+      const id = builtIn?.id ?? newId(name);
+      if (overrides.has(id)) throw invalid(`${id} is there twice, once as ${quote(name)}. Remove one.`);
+      overrides.set(id, toOverride(id, builtIn, shape(value, id, ignore) as HarnessOverride));
+    }
+  } catch (error) {
+    throw invalid(`${CONFIG_VARIABLE}: ${messageOf(error)}`);
+  }
+  return overrides;
+}
+
+function parse(json: string): object {
+  let document: unknown;
+  try {
+    document = JSON.parse(json);
+  } catch (error) {
+    // The parser may quote the text around the fault, where an `env` could hold a key.
+    throw invalid(`It is not valid JSON: ${messageOf(error).replace(/, (\.{3})?".*/s, "")}.`);
+  }
+  if (isRecord(document)) return document;
+  throw invalid('It must be an object keyed by runtime, such as {"claude": {"binary": "/opt/claude"}}.');
+}
+
+function newId(name: string): string {
+  const id = name.trim().toLowerCase();
+  if (/^[a-z0-9][\w.-]{0,63}$/.test(id)) return id;
+  throw invalid(`${quote(name)} cannot name a runtime. Use up to 64 letters, digits, "_", "." and "-".`);
+}
+
+function toOverride(id: string, builtIn: CatalogEntry | undefined, given: HarnessOverride): Override {
+  const { description, template, model_chain, env_keys, extra_args, ...entryFields } = given;
+  if (template && given.args) throw invalid(`${id} has both template and args. Keep one.`);
+  if (!builtIn && !(given.binary && (template ?? given.args))) {
+    throw invalid(`${id} is not built in, so it needs a binary and a template.${didYouMean(id, RUNTIME_IDS)}`);
+  }
+  const modelChain = model_chain?.filter(Boolean);
+  // A subscription token has its own variable, and must not be sent as an API key.
+  const keySources = env_keys?.filter((name) => name && name !== builtIn?.auth?.tokenVariable);
+  const short: EntryOverride = {
+    label: description || undefined,
+    models: modelChain,
+    auth: keySources && (builtIn || keySources.length > 0) ? { keySources } : undefined,
+  };
+  return {
+    changes: [template ? plainCommand(builtIn, template) : {}, short, entryFields],
+    isPlain: Boolean(template),
+    modelChain: modelChain?.length ? modelChain : undefined,
+    extraArgs: extra_args ?? undefined,
+  };
+}
+
+/**
+ * A template is the whole command line, so nothing that the built-in flags achieved can be relied on: not the output
+ * format, and not the CLI's own limits. With no `permissions`, only the OS sandbox is trusted.
+ */
+function plainCommand(builtIn: CatalogEntry | undefined, args: readonly string[]): EntryOverride {
+  const modelSelection = builtIn?.modelSelection?.form === "variable" ? undefined : null;
+  return {
+    args,
+    modelSelection,
+    parts: null,
+    output: null,
+    mcp: null,
+    features: null,
+    efforts: null,
+    permissions: null,
+  };
+}

@@ -1,0 +1,75 @@
+import { type AccountPool, accountPool, meter, rotate } from "@understudy/accounts";
+import { type AgentRuntime, type Chain, memoryStore, type StateStore, type Warning } from "@understudy/core";
+import { overrideEntry } from "@understudy/core/catalog";
+import { compact } from "@understudy/core/internal";
+import type { Binary } from "@understudy/runtime-cli-generic/internal";
+import { CHAIN_VARIABLE, readHarnessChain } from "../overrides/harness-chain.ts";
+import { CONFIG_VARIABLE, readHarnessConfig } from "../overrides/harness-config.ts";
+import { type BinarySearch, binarySearch } from "./binary-search.ts";
+import type { RegistryOptions, RuntimeSettings } from "./definition.ts";
+import type { RuntimeKind } from "./runtime-kinds.ts";
+import { RuntimeTable } from "./runtime-table.ts";
+
+export interface PoolOptions {
+  /** The ids or labels of the accounts to use. */
+  readonly only?: readonly string[] | undefined;
+  readonly store?: StateStore | undefined;
+  readonly cooldownMs?: number | undefined;
+}
+
+/** Makes runtimes as one registry's options and the environment's overrides say. */
+export class Runtimes {
+  readonly table: RuntimeTable;
+  readonly store: StateStore;
+  readonly accounts: AccountPool;
+  readonly cooldownMs: number | undefined;
+  readonly warnings: Warning[] = [];
+  /** The ids in `AGENT_HARNESS_CHAIN`, when it is set. */
+  readonly chainOverride: readonly string[] | undefined;
+  readonly #search: BinarySearch;
+  readonly #settings = new Map<string, RuntimeSettings>();
+
+  /** `options.runtimes` outrank `defaults`, setting by setting. */
+  constructor(options: RegistryOptions, defaults: RegistryOptions["runtimes"] = {}) {
+    const warn = (warning: Warning): void => void this.warnings.push(warning);
+    this.table = new RuntimeTable(readHarnessConfig(process.env[CONFIG_VARIABLE], warn));
+    this.chainOverride = readHarnessChain(process.env[CHAIN_VARIABLE], this.table, warn);
+    this.store = options.store ?? memoryStore();
+    this.accounts = options.accounts ?? accountPool({ store: this.store });
+    this.cooldownMs = options.cooldownMs;
+    this.#search = binarySearch(options);
+    for (const [name, settings] of [...Object.entries(defaults), ...Object.entries(options.runtimes ?? {})]) {
+      const { id } = this.table.get(name);
+      this.#settings.set(id, { ...this.#settings.get(id), ...settings });
+    }
+  }
+
+  /** `given`, over the registry's settings, over the environment's. */
+  settingsOf({ id, override }: RuntimeKind, given: RuntimeSettings = {}): RuntimeSettings {
+    const fromEnvironment = { model: override?.modelChain?.[0], extraArgs: override?.extraArgs };
+    return { ...compact(fromEnvironment), ...compact(this.#settings.get(id) ?? {}), ...compact(given) };
+  }
+
+  binaryOf(kind: RuntimeKind): Binary | undefined {
+    const name = binaryName(kind, this.settingsOf(kind));
+    return name === undefined ? undefined : this.#search.find(name);
+  }
+
+  leaf(kind: RuntimeKind, given?: RuntimeSettings): AgentRuntime {
+    const settings = this.settingsOf(kind, given);
+    const name = binaryName(kind, settings);
+    return kind.create(name === undefined ? settings : { ...settings, binary: this.#search.pin(name) });
+  }
+
+  /** The runtime with health, metering and, unless it has a credential of its own, the pool's accounts. */
+  pooled(kind: RuntimeKind, given?: RuntimeSettings, { only, ...chain }: PoolOptions = {}): Chain {
+    const { apiKey, configDir, useAccounts = !(apiKey || configDir) } = this.settingsOf(kind, given);
+    const options = { accounts: this.accounts, store: this.store, cooldownMs: this.cooldownMs, ...compact(chain) };
+    const leaf = this.leaf(kind, given);
+    return useAccounts ? rotate(leaf, { ...options, only }) : meter(leaf, options);
+  }
+}
+
+function binaryName({ entry, type }: RuntimeKind, settings: RuntimeSettings): string | undefined {
+  return type === "cli" ? (settings.binary ?? overrideEntry(entry, settings.entry).binary) : undefined;
+}

@@ -1,0 +1,65 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { openHome } from "@understudy/agent/internal";
+import { expect, test, vi } from "vitest";
+import { harnessConfig, machine, serve } from "./support/machine.ts";
+
+test("adds, lists and removes accounts, and never shows or stores a key in the clear", async () => {
+  machine();
+  const home = await openHome();
+  expect(existsSync(home.dir)).toBe(false);
+  await home.addAccount({ id: "Team", provider: "google", apiKey: "the-secret" });
+  expect(home.listAccounts()).toMatchObject([{ id: "Team", provider: "gemini" }]);
+  expect((await openHome()).listAccounts()).toEqual(home.listAccounts());
+  expect(JSON.stringify(home.listAccounts()) + readFileSync(join(home.dir, "config.toml"))).not.toContain("the-secret");
+  await expect(home.removeAccount("taem")).rejects.toThrow('Did you mean "Team"?');
+  await home.removeAccount("team");
+  expect([home.listAccounts(), (await openHome()).listAccounts()]).toEqual([[], []]);
+});
+
+test("rotation, costs and blocks reach the next process, until they are reset", async () => {
+  const { config } = machine();
+  const server = await serve(({ apiKey }) => (apiKey === "bad" ? { error: "auth" } : "ok"));
+  const accounts = ["bad", "x", "y"].map((id) => `[[accounts]]\nid = "${id}"\napi_key = "${id}"\n`);
+  config(`[rotation]\nstrategy = "round_robin"\n${accounts.join("")}`);
+  const { registry } = await openHome({
+    runtimes: { anthropic_api: { baseUrl: server.url, model: "claude-haiku-4-5" } },
+  });
+  const chain = await registry.chain(["anthropic_api"]);
+  for (let run = 0; run < 3; run++) await chain.execute({ prompt: "hi" });
+  expect(new Set(server.requests.map(({ apiKey }) => apiKey))).toEqual(new Set(["bad", "x", "y"]));
+
+  const home = await openHome();
+  const { ledger, budgets } = await home.costs({ account: "y" });
+  expect(ledger[0]?.costUsd).toBeGreaterThan(0);
+  expect(budgets).toMatchObject([{ account: "y", budgetUsd: 50, spentUsd: ledger[0]?.costUsd }]);
+  expect(await home.health()).toMatchObject([{ account: "bad", state: "blocked" }]);
+  await expect(home.reset({ runtime: "cladue" })).rejects.toThrow('Did you mean "claude"?');
+  expect(await home.reset({ runtime: "claude" })).toBe(0);
+  expect(await home.reset({ runtime: "Anthropic-API", account: "BAD" })).toBe(1);
+  expect(await home.health()).toEqual([]);
+});
+
+test("a rate limit with no reset time cools for as long as [rotation] says", async () => {
+  machine().config("[rotation]\ncooldown_after_rate_limit_seconds = 7200");
+  const server = await serve([{ raw: { status: 429, body: '{"error":{"message":"Rate limit reached"}}' } }]);
+  const home = await openHome({ store: "memory" });
+  const chain = await home.registry.chain([{ id: "ollama", baseUrl: server.url }]);
+  const before = Date.now();
+  await expect(chain.execute({ prompt: "hi", patience: { beforeOutputMs: 0 } })).rejects.toThrow();
+  expect((await home.health())[0]?.retryAt).toBeGreaterThanOrEqual(before + 7_200_000);
+  expect(existsSync(join(home.dir, "state"))).toBe(false);
+});
+
+test("finds binaries in the home's bin", async () => {
+  const path = machine().program("made-up-cli", "", { folder: "user/.understudy/bin" });
+  harnessConfig({ mine: { binary: "made-up-cli", template: [] } });
+  vi.stubEnv("UNDERSTUDY_PATH", undefined);
+  expect((await (await openHome()).registry.status("mine")).path).toBe(path);
+});
+
+test("refuses a mistyped store address without repeating it", async () => {
+  machine();
+  vi.stubEnv("UNDERSTUDY_STORE", "reddis://:hunter2@localhost");
+  await expect(openHome()).rejects.toThrow(/^A store is a redis:\/\/(?!.*hunter2)/);
+});
