@@ -1,0 +1,78 @@
+import type { Registry, RuntimeReport } from "@understudy/agent";
+import type { Home } from "@understudy/agent/internal";
+import { PERMISSIONS } from "@understudy/core";
+import { messageOf } from "@understudy/core/internal";
+import { type Finding, findingLine } from "../doctor/finding.ts";
+import { EXIT } from "../exit-codes.ts";
+import type { Invocation } from "../invocation.ts";
+import { withStatusLine } from "../terminal/status-line.ts";
+import { stateOf } from "./runtimes.ts";
+
+export async function doctor({
+  operands,
+  flags,
+  home: open,
+  signal,
+  report,
+}: Invocation<{ verify?: boolean }>): Promise<number> {
+  const home = await open();
+  const { registry } = home;
+  const findings = await withStatusLine("looking for agents", async (line) => {
+    const options = { refresh: true, signal };
+    const reports =
+      operands.length > 0
+        ? await Promise.all(operands.map((id) => registry.status(id, options)))
+        : (await registry.detect(options)).filter(({ path }) => path);
+    const found = await homeFindings(home);
+    if (reports.length === 0)
+      found.push({
+        subject: "agents",
+        level: "warning",
+        message: "No CLI was found. Try `understudy install claude`.",
+      });
+    for (const one of reports) {
+      found.push(...(await runtimeFindings(registry, one)));
+      if (!flags.verify || !one.installed) continue;
+      const { verifyRuntime } = await import("../doctor/verify.ts");
+      found.push(
+        ...(await verifyRuntime(registry, one, signal, (check) => {
+          line.text = `${one.runtime}: ${check}`;
+        })),
+      );
+    }
+    return found;
+  });
+  const ok = findings.every(({ level }) => level !== "failed");
+  report({ ok, findings }, () => findings.map(findingLine).join("\n"));
+  return ok ? EXIT.ok : EXIT.failed;
+}
+
+async function homeFindings(home: Home): Promise<Finding[]> {
+  const store = await home.health().then(
+    ({ length }): Finding => ({ subject: "store", level: "ok", message: `readable; ${length} cooling or blocked` }),
+    (error: unknown): Finding => ({ subject: "store", level: "failed", message: messageOf(error) }),
+  );
+  return [
+    { subject: "home", level: "ok", message: `${home.dir}; accounts: ${home.listAccounts().length}` },
+    ...home.warnings.map(({ message }): Finding => ({ subject: "home", level: "warning", message })),
+    store,
+  ];
+}
+
+async function runtimeFindings(registry: Registry, report: RuntimeReport): Promise<Finding[]> {
+  const { runtime: subject, installed, ok, message, path, version, verified, versionMatch } = report;
+  if (!installed) return [{ subject, level: "failed", message: message ?? "not installed" }];
+  const [target] = await registry.runtime(subject).describe();
+  const unenforced = PERMISSIONS.filter((level) => target?.supports.permissions?.includes(level) === false);
+  const warnings = [
+    ok ? undefined : message,
+    versionMatch &&
+      versionMatch !== "same" &&
+      `It was verified on ${verified}. Check this version with \`understudy doctor --verify ${subject}\`.`,
+    unenforced.length > 0 && `It cannot enforce ${unenforced.join(" or ")} here. On Linux, install bubblewrap.`,
+  ];
+  return [
+    { subject, level: "ok", message: `${version ?? "installed"}${path ? ` at ${path}` : ""}; ${stateOf(report)}` },
+    ...warnings.flatMap((text): Finding[] => (text ? [{ subject, level: "warning", message: text }] : [])),
+  ];
+}

@@ -1,0 +1,27 @@
+import type { Invocation } from "../invocation.ts";
+import { clock, table } from "../terminal/format.ts";
+
+export async function status({ home, report }: Invocation): Promise<undefined> {
+  const records = await (await home()).health();
+  report(records, () => {
+    if (records.length === 0) return "Nothing is cooling down or blocked.";
+    return table(records, {
+      runtime: ({ runtime }) => runtime,
+      account: ({ account }) => account,
+      model: ({ model }) => model,
+      state: ({ state }) => state,
+      until: ({ retryAt }) => (retryAt ? clock(retryAt) : "a new key or a reset"),
+      reason: ({ message }) => message,
+    });
+  });
+}
+
+export async function reset({
+  operands: [runtime],
+  flags,
+  home,
+  report,
+}: Invocation<{ account?: string }>): Promise<undefined> {
+  const cleared = await (await home()).reset({ runtime, account: flags.account });
+  report({ cleared }, () => (cleared === 0 ? "Nothing to clear." : `Cleared ${cleared}.`));
+}

@@ -1,0 +1,14 @@
+export interface Finding {
+  /** A runtime's id, or `home`, `store` or `agents`. */
+  readonly subject: string;
+  readonly level: "ok" | "warning" | "failed";
+  /** The conformance check that it came from. */
+  readonly check?: string;
+  readonly message?: string;
+}
+
+const MARKS: Readonly<Record<Finding["level"], string>> = { ok: "✓", warning: "!", failed: "✗" };
+
+export function findingLine({ subject, level, check, message }: Finding): string {
+  return `${MARKS[level]} ${[subject, check, message].filter(Boolean).join(": ")}`;
+}

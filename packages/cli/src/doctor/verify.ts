@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import type { Registry, RuntimeReport } from "@understudy/agent";
+import type { AgentRuntime } from "@understudy/core";
+import { mapRequests, messageOf } from "@understudy/core/internal";
+import type { ConformanceSetup } from "@understudy/testing";
+import type { Finding } from "./finding.ts";
+
+/** Runs the quick conformance checks on an installed CLI, with a scratch home, a made-up key and a local model. */
+export async function verifyRuntime(
+  registry: Registry,
+  { runtime: subject, version, verified }: RuntimeReport,
+  signal: AbortSignal,
+  onCheck: (name: string) => void,
+): Promise<Finding[]> {
+  const entry = registry.entries.find(({ id }) => id === subject);
+  // Without proof that it goes to the given address, a check could spend the user's own tokens.
+  if (!entry?.verified || !entry.features?.baseUrl) {
+    return [{ subject, level: "warning", message: "Not verified: it is not known to work with a local model." }];
+  }
+
+  const hasConfigDir = entry.home?.variable !== undefined;
+  function create({ baseUrl, apiKey, home }: ConformanceSetup): AgentRuntime {
+    const configDir = hasConfigDir ? join(home, "config") : undefined;
+    const runtime = registry.runtime(subject, { baseUrl, apiKey, configDir, env: { HOME: home, USERPROFILE: home } });
+    return mapRequests(runtime, (request) => ({ ...request, signal }));
+  }
+
+  const { runtimeConformance } = await import("@understudy/testing");
+  const advice = `This is ${version ?? "an unknown version"}, and ${verified} was verified: install that, or mend its entry with AGENT_HARNESS_CONFIG.`;
+  const findings: Finding[] = [];
+  for (const { name: check, run } of runtimeConformance(create, { quick: true })) {
+    onCheck(check);
+    findings.push(
+      await run().then(
+        (remark): Finding => ({ subject, check, level: remark ? "warning" : "ok", message: remark }),
+        (error: unknown): Finding => ({ subject, check, level: "failed", message: `${messageOf(error)} ${advice}` }),
+      ),
+    );
+    signal.throwIfAborted();
+  }
+  return findings;
+}

@@ -1,0 +1,71 @@
+import type { Home } from "@understudy/agent/internal";
+import { AgentError } from "@understudy/core";
+import { EXIT } from "./exit-codes.ts";
+import { note, print, printJson } from "./terminal/output.ts";
+
+export interface GlobalFlags {
+  readonly json?: boolean;
+  readonly home?: string;
+  readonly store?: string;
+}
+
+/** What a command is given. */
+export interface Invocation<Flags = object> {
+  readonly operands: readonly string[];
+  readonly flags: Flags & GlobalFlags;
+  /** Fires on Ctrl-C and on SIGTERM. */
+  readonly signal: AbortSignal;
+  /** Opens the accounts, state and registry on first use, and shows their warnings. */
+  home(): Promise<Home>;
+  /** Prints the result on stdout: `value` with --json, else the text. */
+  report(value: unknown, text: () => string): void;
+}
+
+/** Returns its exit code, or nothing for success. Commander has checked the flags' types. */
+export type Command = (invocation: Invocation<never>) => Promise<number | undefined>;
+
+export function invalid(message: string): AgentError {
+  return new AgentError({ kind: "invalid_request", message });
+}
+
+export async function invoke(command: Command, operands: readonly string[], flags: GlobalFlags): Promise<number> {
+  const controller = new AbortController();
+  function interrupt(): void {
+    // A second Ctrl-C does not wait for clean-up. The supervisor still ends the agent's processes.
+    if (controller.signal.aborted) process.exit(EXIT.interrupted);
+    controller.abort(new AgentError({ kind: "aborted", message: "Interrupted." }));
+  }
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+
+  let home: Promise<Home> | undefined;
+  const invocation: Invocation = {
+    operands,
+    flags,
+    signal: controller.signal,
+    home: () => (home ??= open(flags)),
+    report: (value, text) => (flags.json ? printJson(value) : print(text())),
+  };
+  try {
+    return (await command(invocation as Invocation<never>)) ?? EXIT.ok;
+  } catch (error) {
+    throw controller.signal.aborted && !AgentError.is(error) ? controller.signal.reason : error;
+  } finally {
+    await home?.then(
+      ({ close }) => close(),
+      () => {},
+    );
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  }
+}
+
+async function open({ home: folder, store }: GlobalFlags): Promise<Home> {
+  if (store && URL.canParse(store) && new URL(store).password) {
+    throw invalid(
+      "Every user of this machine can read a command line. Put an address with a password in UNDERSTUDY_STORE.",
+    );
+  }
+  const { openHome } = await import("@understudy/agent/internal");
+  const home = await openHome({ home: folder, store });
+  for (const { message } of home.warnings) note(`warning: ${message}`, "yellow");
+  return home;
+}

@@ -1,0 +1,23 @@
+import { CommanderError } from "commander";
+import { EXIT, exitCodeOf } from "./exit-codes.ts";
+import { protectPrompt } from "./options/protect-prompt.ts";
+import { buildProgram } from "./program.ts";
+
+/** Runs one command and returns its exit code. */
+export async function main(args: readonly string[]): Promise<number> {
+  let code: number = EXIT.ok;
+  const program = buildProgram(async (load, operands, flags) => {
+    const { invoke } = await import("./invocation.ts");
+    code = await invoke(await load(), operands, flags);
+  });
+  try {
+    await program.parseAsync(protectPrompt(args, program), { from: "user" });
+    return code;
+  } catch (thrown) {
+    const isUsage = thrown instanceof CommanderError;
+    // Commander has printed the help or the version.
+    if (isUsage && (thrown.exitCode === 0 || thrown.code === "commander.help")) return EXIT.ok;
+    const { reportFailure } = await import("./terminal/report-failure.ts");
+    return exitCodeOf(reportFailure(thrown, { isUsage, json: args.includes("--json") }));
+  }
+}

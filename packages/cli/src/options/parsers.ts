@@ -1,0 +1,39 @@
+import { InvalidArgumentError } from "commander";
+
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+export function keyword(value: string): string {
+  return value.trim().toLowerCase();
+}
+
+/** `a,b` and a repeated flag give the same list. */
+export function list(value: string, earlier: readonly string[] = []): string[] {
+  const items = value
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+  if (items.length === 0) throw new InvalidArgumentError("Name at least one.");
+  return [...earlier, ...items];
+}
+
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function dollars(value: string): number {
+  const amount = Number(/^\$?(\d*\.?\d+)$/.exec(value.trim())?.[1]);
+  if (amount > 0) return amount;
+  throw new InvalidArgumentError("Give US dollars above 0, such as 3 or 0.50.");
+}
+
+export function wholeNumber(value: string): number {
+  if (/^\d+$/.test(value.trim())) return Number(value);
+  throw new InvalidArgumentError("Give a whole number, such as 10.");
+}
+
+export function durationMs(value: string): number {
+  const [, amount, unit = "s"] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(keyword(value)) ?? [];
+  const milliseconds = Number(amount) * (UNIT_MS[unit] ?? 0);
+  if (milliseconds > 0) return milliseconds;
+  throw new InvalidArgumentError("Give a time above 0, such as 90s, 10m or 1h.");
+}

@@ -1,0 +1,194 @@
+import { Command as Commander, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import type { Command, GlobalFlags } from "./invocation.ts";
+import { dollars, durationMs, keyword, list, repeated, wholeNumber } from "./options/parsers.ts";
+
+type Load = () => Promise<Command>;
+export type Perform = (load: Load, operands: readonly string[], flags: GlobalFlags) => Promise<void>;
+
+const EXIT_CODES = `
+Exit codes:
+  0 done    1 failed    2 bad input    3 try again later    4 needs an install, key or payment
+  5 over budget    124 timed out    130 interrupted`;
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** Every command and flag. A command's code loads only when it runs, which keeps `--help` quick. */
+export function buildProgram(perform: Perform): Commander {
+  const program = new Commander("understudy")
+    .description("Runs a task on one coding agent, and carries on with the next when that one stops.")
+    .version(manifest.version, "--version", "print the version")
+    .option("--json", "print the result, or the error, as one JSON value")
+    .option("--home <folder>", "holds config.toml and state (default: $UNDERSTUDY_HOME, else ~/.understudy)")
+    .option("--store <store>", "a redis:// address, a folder or memory (default: $UNDERSTUDY_STORE, else <home>/state)")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError() {}, writeErr: (text) => process.stdout.write(text) })
+    .exitOverride()
+    .addHelpText("after", ({ command }) =>
+      command.parent
+        ? ""
+        : `${examples("understudy demo", 'understudy run "Fix the failing test" --runtime claude,codex')}\n${EXIT_CODES}`,
+    );
+
+  function add(parent: Commander, usage: string, description: string, load: Load, ...shown: string[]): Commander {
+    const command = parent
+      .command(usage)
+      .description(description)
+      .addHelpText("after", examples(...shown));
+    return command.action(() => perform(load, command.args, command.optsWithGlobals()));
+  }
+
+  add(
+    program,
+    "run [prompt]",
+    "run a task; the answer goes to stdout and progress to stderr",
+    async () => (await import("./commands/run.ts")).run,
+    'understudy run "Fix the failing test" --runtime claude,codex --max-cost 3',
+    "git diff | understudy run --permission read-only --system 'Review this diff.'",
+    'understudy run "And add a test for it" --session chat.json',
+  )
+    .option("--runtime <ids>", "the chain, in order (default: the installed CLIs that have a credential)", list)
+    .addOption(new Option("--agent <path>", "an agent.toml, or its folder").conflicts("runtime"))
+    .option("--model <id>", "for the runtime that it belongs to; the others get their own")
+    .option("--effort <level>", "low, medium, high, xhigh or max", keyword)
+    .option("--cwd <folder>", "where to work (default: here; with --agent, its folder)")
+    .option("--permission <level>", "read-only, workspace-write (default) or full-access", keyword)
+    .option("--system <text>", "added to the system prompt")
+    .option("--image <file>", "attach a PNG, JPEG, GIF or WebP; repeatable", repeated)
+    .option("--session <file>", "continue the conversation in this file, and save it there")
+    .option("--tenant <name>", "record the spend under this name")
+    .option("--max-cost <usd>", "stop at this cost, over all attempts", dollars)
+    .option("--timeout <time>", "limit the whole run, such as 90s or 10m", durationMs)
+    .option("--idle-timeout <time>", "move on from a runtime that is silent this long", durationMs);
+
+  add(
+    program,
+    "demo",
+    "watch a failover between two scripted models; needs no key",
+    async () => (await import("./commands/demo.ts")).demo,
+    "understudy demo",
+  );
+
+  add(
+    program,
+    "runtimes",
+    "show what is installed, signed in and cooling down",
+    async () => (await import("./commands/runtimes.ts")).runtimes,
+    "understudy runtimes --json",
+  ).option("--refresh", "ask every binary again");
+
+  add(
+    program,
+    "models [runtimes...]",
+    "list models with their effort levels, context and price",
+    async () => (await import("./commands/models.ts")).models,
+    "understudy models",
+    "understudy models codex ollama",
+  ).option("--refresh", "ask the runtimes again");
+
+  add(
+    program,
+    "status",
+    "show cooldowns and blocked credentials",
+    async () => (await import("./commands/health.ts")).status,
+    "understudy status --store redis://localhost:6379",
+  );
+
+  add(
+    program,
+    "reset [runtime]",
+    "end cooldowns and lift blocks",
+    async () => (await import("./commands/health.ts")).reset,
+    "understudy reset claude",
+    "understudy reset --account work",
+  ).option("--account <id>", "only this account's");
+
+  const accounts = program.command("accounts").description("add, list and remove the accounts to rotate");
+  add(
+    accounts,
+    "add <id>",
+    "store a key, read from a hidden prompt or from stdin",
+    async () => (await import("./commands/accounts.ts")).add,
+    "understudy accounts add work --provider openai --budget 100",
+    "understudy accounts add ci --from-env ANTHROPIC_API_KEY",
+  )
+    .option("--provider <id>", "whose key it is", keyword, "anthropic")
+    .addOption(new Option("--type <type>", "oauth is a subscription token").choices(["api_key", "oauth"]))
+    .option("--from-env <name>", "store a reference to this variable, not its value")
+    .addOption(new Option("--config-dir <folder>", "use the CLI login in this folder").conflicts(["fromEnv", "type"]))
+    .option("--priority <number>", "lowest goes first (default: 10 for keys, 5 for subscriptions)", wholeNumber)
+    .option("--budget <usd>", "a monthly limit (default: none)", dollars)
+    .option("--label <text>", "a name to show");
+  add(
+    accounts,
+    "list",
+    "list the accounts, without their secrets",
+    async () => (await import("./commands/accounts.ts")).list,
+    "understudy accounts list",
+  );
+  add(
+    accounts,
+    "remove <id>",
+    "remove an account",
+    async () => (await import("./commands/accounts.ts")).remove,
+    "understudy accounts remove work",
+  );
+
+  add(
+    program,
+    "costs",
+    "show a month's spend and budgets",
+    async () => (await import("./commands/costs.ts")).costs,
+    "understudy costs --month 2026-11 --provider openai",
+  )
+    .option("--month <yyyy-mm>", "in UTC (default: this one)")
+    .option("--provider <id>", "only this provider's")
+    .option("--account <id>", "only this account's")
+    .option("--model <id>", "only this model's")
+    .option("--tenant <name>", "only this tenant's");
+
+  add(
+    program,
+    "install <runtimes...>",
+    "install agent CLIs from their vendors' channels",
+    async () => (await import("./commands/install.ts")).install,
+    "understudy install claude codex",
+    "understudy install opencode --prefix ~/.understudy",
+  )
+    .option("--prefix <folder>", "put the binaries in <folder>/bin (default: the global folder)")
+    .option("--force", "install again, which upgrades")
+    .option("--dry-run", "only show the commands");
+
+  add(
+    program,
+    "login <runtime>",
+    "sign in through a CLI's own flow; an API key needs none",
+    async () => (await import("./commands/login.ts")).login,
+    "understudy login codex",
+  )
+    .option("--accept-risk", "accept the vendor's note on subscription logins without being asked")
+    .option("--config-dir <folder>", "keep this login in a folder of its own");
+
+  add(
+    program,
+    "init [folder]",
+    "write a commented agent.toml",
+    async () => (await import("./commands/init.ts")).init,
+    "understudy init --runtime claude,codex",
+  )
+    .option("--runtime <ids>", "the chain, in order (default: claude,codex)", list)
+    .option("--force", "replace an existing file");
+
+  add(
+    program,
+    "doctor [runtimes...]",
+    "check the set-up; spends no tokens",
+    async () => (await import("./commands/doctor.ts")).doctor,
+    "understudy doctor",
+    "understudy doctor --verify claude codex",
+  ).option("--verify", "also run each installed CLI against a scripted local model");
+
+  return program;
+}

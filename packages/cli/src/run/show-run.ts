@@ -1,0 +1,80 @@
+import type { AgentEvent, AgentResponse, AgentRun, Attempt, AttemptLabel } from "@understudy/core";
+import { isRecord, truncate } from "@understudy/core/internal";
+import { clock, count, joined, usd } from "../terminal/format.ts";
+import { note } from "../terminal/output.ts";
+import { oneLine } from "../terminal/printable.ts";
+import { type StatusLine, withStatusLine } from "../terminal/status-line.ts";
+
+const TAIL_LENGTH = 300;
+const DETAIL_LENGTH = 100;
+
+/** Follows a run on stderr. The answer is not streamed to stdout, because a failover could not take it back. */
+export async function showRun(
+  run: AgentRun,
+  alreadyShown: readonly { readonly message: string }[] = [],
+): Promise<AgentResponse> {
+  await withStatusLine("starting", async (line) => {
+    const show = narrator(line, new Set(alreadyShown.map(({ message }) => message)));
+    for await (const event of run) show(event);
+  });
+  const response = await run.response;
+  const { usage, costUsd, durationMs } = response;
+  const tokens =
+    usage.inputTokens !== undefined && `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens) ?? "?"} out`;
+  note(joined([`✓ ${nameOf(response)} answered in ${(durationMs / 1000).toFixed(1)}s`, tokens, usd(costUsd)]), "green");
+  return response;
+}
+
+function narrator(line: StatusLine, shownWarnings: Set<string>): (event: AgentEvent) => void {
+  let isFirst = true;
+  let text = "";
+  return (event) => {
+    switch (event.type) {
+      case "attempt-start":
+        line.note(`→ ${isFirst ? "" : "switching to "}${nameOf(event)}`, "bold");
+        [isFirst, text, line.text] = [false, "", "working"];
+        break;
+      case "attempt-skip":
+        line.note(`- skipped ${nameOf(event.attempt)}: ${event.attempt.error?.message}`, "dim");
+        break;
+      case "attempt-end":
+        if (text && event.attempt.error) line.note(`  cut off: “${oneLine(text).slice(-DETAIL_LENGTH)}”`, "dim");
+        if (event.attempt.error?.kind !== "aborted" && event.attempt.error) line.note(failureOf(event.attempt), "red");
+        break;
+      case "text-delta":
+        text = (text + event.text).slice(-TAIL_LENGTH);
+        line.text = text;
+        break;
+      case "text-discard":
+        text = "";
+        break;
+      case "tool-call":
+        line.note(`  ${oneLine(event.name)} ${detailOf(event.input)}`.trimEnd(), "dim");
+        [text, line.text] = ["", `running ${event.name}`];
+        break;
+      case "tool-result":
+        line.text = "working";
+        break;
+      case "warning":
+        if (!shownWarnings.has(event.message)) line.note(`warning: ${event.message}`, "yellow");
+        shownWarnings.add(event.message);
+        break;
+    }
+  };
+}
+
+function nameOf({ runtime, model, account }: AttemptLabel): string {
+  const details = joined([model, account && `account ${account}`], ", ");
+  return details ? `${runtime} (${details})` : runtime;
+}
+
+function failureOf({ runtime, error }: Attempt): string {
+  const until = error?.retryAt ? ` until ${clock(error.retryAt)}` : "";
+  return `✗ ${runtime} stopped, ${error?.kind}${until}: ${error?.message}`;
+}
+
+/** A tool's first text argument is nearly always its path or its command. */
+function detailOf(input: unknown): string {
+  const first = isRecord(input) ? Object.values(input).find((value) => typeof value === "string") : undefined;
+  return truncate(oneLine((first ?? "").slice(0, TAIL_LENGTH)), DETAIL_LENGTH);
+}

@@ -1,0 +1,26 @@
+import { AgentError } from "@understudy/core";
+import { messageOf } from "@understudy/core/internal";
+import { clock } from "./format.ts";
+import { note, printJson } from "./output.ts";
+
+/** Says what went wrong on stderr, and with --json also on stdout. */
+export function reportFailure(thrown: unknown, { isUsage, json }: { isUsage: boolean; json: boolean }): AgentError {
+  const message = isUsage
+    ? `${messageOf(thrown).replace(/^error: /, "")}\nAdd --help to see the usage.`
+    : messageOf(thrown);
+  const error = AgentError.is(thrown)
+    ? thrown
+    : new AgentError({ kind: isUsage ? "invalid_request" : "crashed", message });
+  note(error.kind === "aborted" ? "Interrupted." : `error: ${summary(error)}`, "red");
+  if (error.sideEffects) note("Something may have been changed already: look before you run it again.", "yellow");
+  if (json) printJson({ error });
+  return error;
+}
+
+function summary({ kind, message, retryAt, attempts }: AgentError): string {
+  if (kind !== "exhausted") return message;
+  // The progress lines have already given each member's reason.
+  if (retryAt) return `No runtime could answer. Try again after ${clock(retryAt)}.`;
+  const isBlocked = attempts.some(({ error }) => error?.kind === "auth" || error?.kind === "billing");
+  return `No runtime could answer.${isBlocked ? " Change the key, or fix the account and run `understudy reset`." : ""}`;
+}
