@@ -1,0 +1,67 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { accountPool } from "@understudy/accounts";
+import { addAccount, readAccounts } from "@understudy/accounts/file";
+import { createRegistry } from "@understudy/agent";
+import { sseResponse } from "@understudy/core/web";
+import { fileStore } from "@understudy/state/file";
+import { HttpError, serve } from "../shared/server.mjs";
+import { loginRoutes } from "./login.mjs";
+
+const { real } = parseArgs({ options: { real: { type: "boolean" } } }).values;
+const scripted = real ? undefined : await import("./scripted.mjs");
+
+// The same accounts, cooldowns and spend as the `understudy` command.
+const dir = process.env.UNDERSTUDY_HOME || join(homedir(), ".understudy");
+const store = fileStore({ dir: join(dir, "state") });
+const stored = await readAccounts({ dir });
+for (const { message } of stored.warnings) console.error(message);
+const accounts = accountPool({ store, accounts: stored.accounts, strategy: stored.strategy });
+const registry = createRegistry({ store, accounts, folders: [join(dir, "bin")], ...scripted?.registryOptions });
+await scripted?.seed(registry, accounts);
+
+/** Any site that you visit can aim a request at loopback, or point a name of its own there. */
+function refuseOtherSites({ url, method, headers, socket }) {
+  const isOwnHost = ["127.0.0.1", "localhost"].some((name) => headers.host === `${name}:${socket.localPort}`);
+  const isOwnOrigin = headers.origin === `http://${headers.host}` || (method === "GET" && !headers.origin);
+  const isOwnPage = [undefined, "none", "same-origin"].includes(headers["sec-fetch-site"]);
+  if (!isOwnHost || (url.startsWith("/api/") && !(isOwnOrigin && isOwnPage))) {
+    throw new HttpError(403, "Only this server's own page may call it.");
+  }
+}
+
+async function saveAccount({ id, provider, apiKey, monthlyBudgetUsd }) {
+  const account = { id, provider, apiKey, monthlyBudgetUsd: monthlyBudgetUsd ?? Infinity };
+  const added = accounts.add(account);
+  await addAccount(account, { dir }).catch((error) => {
+    accounts.remove(added.id);
+    throw error;
+  });
+}
+
+async function sayHello(id, { model, effort }) {
+  const chain = await registry.chain([id]);
+  const run = chain.stream({ prompt: "Say hello in one line.", model, effort, timeoutMs: 120_000 });
+  // This page is the operator's own, so it may see the errors in full.
+  return sseResponse(run, { include: ["diagnostics"] });
+}
+
+const url = await serve({
+  port: 4200,
+  pages: new URL("./public/", import.meta.url),
+  guard: refuseOtherSites,
+  routes: {
+    "GET /api/mode": () => ({ isScripted: !real }),
+    "GET /api/status/:id": ({ id }) => registry.status(id),
+    "POST /api/status/:id": ({ id }) => registry.status(id, { refresh: true }),
+    "GET /api/models/:id": ({ id }) => registry.models(id),
+    "POST /api/hello/:id": ({ id, body }) => sayHello(id, body),
+    "GET /api/accounts": () => accounts.budgetSummary(),
+    "POST /api/accounts": ({ body }) => saveAccount(body),
+    ...loginRoutes(registry),
+  },
+});
+
+if (!real) console.log("Scripted: two stand-in CLIs and a scripted model server. For this machine's own, add --real.");
+console.log(`Open ${url}`);

@@ -1,0 +1,71 @@
+import { api, byId, h } from "/shared/dom.js";
+
+/** Closing the dialog ends the sign-in. */
+export async function openLogin(id, label, afterwards) {
+  const { notice, instructions, needsRiskAcceptance, apiKey } = await (await api(`login/${id}`)).json();
+  const dialog = byId("login");
+  const leave = new AbortController();
+  const steps = h("div", { className: "stack", role: "status" }, instructions);
+  const start = h(
+    "button",
+    { className: "primary", disabled: needsRiskAcceptance, hidden: Boolean(instructions) },
+    "Continue",
+  );
+  const risk = h("input", { type: "checkbox", onchange: () => start.toggleAttribute("disabled", !risk.checked) });
+
+  function showError(error) {
+    if (!leave.signal.aborted) steps.append(h("p", { className: "bad" }, error.message));
+  }
+
+  function codeForm() {
+    const code = h("input", {
+      ariaLabel: "Code",
+      placeholder: "The code from that page",
+      className: "spacer",
+      required: true,
+    });
+    function onsubmit(event) {
+      event.preventDefault();
+      api(`login-code/${id}`, { body: { code: code.value } }).then(() => event.target.remove(), showError);
+    }
+    return h("form", { className: "row", onsubmit }, code, h("button", {}, "Submit code"));
+  }
+
+  function step({ type, url, code, outcome, message }) {
+    if (type === "url") return h("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the sign-in page");
+    if (type === "code") return h("p", {}, "Enter this code there: ", h("code", {}, code));
+    if (type === "code-request") return codeForm();
+    const tone = outcome === "signed-in" ? "good" : "bad";
+    return message && message !== notice ? h("p", { className: outcome ? tone : "quiet" }, message) : "";
+  }
+
+  async function signIn() {
+    start.hidden = true;
+    risk.disabled = true;
+    const response = await api(`login/${id}`, { body: { acceptRisk: risk.checked }, signal: leave.signal });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let unfinished = "";
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const lines = (unfinished + chunk.value).split("\n");
+      unfinished = lines.pop();
+      steps.append(...lines.map((line) => step(JSON.parse(line))));
+    }
+    await afterwards();
+  }
+
+  start.onclick = () => signIn().catch(showError);
+  dialog.onclose = () => leave.abort();
+  dialog.replaceChildren(
+    h(
+      "div",
+      { className: "stack" },
+      h("h2", {}, `Sign in to ${label}`),
+      notice && h("p", { className: "note warn" }, notice),
+      apiKey && h("p", { className: "quiet" }, `To use a key instead, add an account for ${apiKey.label}.`),
+      needsRiskAcceptance && !instructions && h("label", {}, risk, "I accept the risk to my subscription."),
+      steps,
+      h("div", { className: "row" }, start, h("button", { onclick: () => dialog.close() }, "Close")),
+    ),
+  );
+  dialog.showModal();
+}

@@ -1,0 +1,35 @@
+// The default: a made-up machine, with two stand-in CLIs, a scripted model server and a temporary home.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { scriptedServer } from "@understudy/testing";
+
+const home = mkdtempSync(join(tmpdir(), "picker-"));
+process.on("exit", () => rmSync(home, { recursive: true, force: true }));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit());
+
+// Your own keys, logins and settings stay out of it.
+for (const name of Object.keys(process.env)) if (name !== "PATH" && name !== "PORT") delete process.env[name];
+process.env.HOME = home;
+mkdirSync(join(home, ".codex"));
+writeFileSync(join(home, ".codex", "auth.json"), "{}");
+
+const reply = { text: "Hello from a scripted model.", usage: { inputTokens: 200_000, outputTokens: 60_000 } };
+const { url } = await scriptedServer([reply], { models: [] });
+
+export const registryOptions = {
+  searchPath: [fileURLToPath(new URL("./stand-ins", import.meta.url))],
+  runtimes: {
+    codex: { useAccounts: false },
+    anthropic_api: { baseUrl: url, model: "claude-sonnet-4-6" },
+    openai_api: { baseUrl: `${url}/v1`, model: "gpt-5.5" },
+    gemini_api: { baseUrl: url },
+  },
+};
+
+/** Gives the page something to show: an account that has spent, and a runtime that is cooling down. */
+export async function seed(registry, accounts) {
+  accounts.add({ id: "team", provider: "openai", apiKey: "scripted-team-key", monthlyBudgetUsd: 20 });
+  await (await registry.chain(["codex", "openai_api"])).execute({ prompt: "Hello" });
+}
