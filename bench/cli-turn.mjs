@@ -1,0 +1,188 @@
+// One turn of Claude Code and of Codex at workspace-write, on the pinned binaries against the scripted server:
+// through Understudy, as the same command with no library, as the stock command, and through the vendor's SDK.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { cache, clisDir } from "../scripts/real/paths.mjs";
+import { compare, inFreshProcess, measure, measureCommand } from "./lib/index.mjs";
+
+export const needs = "clis";
+
+const SDKS = { "@anthropic-ai/claude-agent-sdk": "0.3.358", "@openai/codex-sdk": "0.169.0" };
+const SDK_FOLDER = join(cache, "sdks");
+const TURNS = 5;
+const API_KEY = "dummy-key-for-benchmarks";
+const PROMPT = "Say hello.";
+const ANSWER = "Hello.";
+const CLAUDE_SANDBOX = { enabled: true, failIfUnavailable: true };
+// With no network, Codex waits 5 s at exit to upload them, which would flatter us.
+const NO_ANALYTICS = "analytics.enabled=false";
+
+const binaryOf = (vendor) => join(clisDir, "node_modules/.bin", vendor);
+
+/** Without their optional packages, which are their own copies of the binaries. */
+export function prepare() {
+  const manifest = JSON.stringify({ private: true, dependencies: SDKS });
+  const done = join(SDK_FOLDER, "installed");
+  if (existsSync(done) && readFileSync(done, "utf8") === manifest) return;
+  mkdirSync(SDK_FOLDER, { recursive: true });
+  writeFileSync(join(SDK_FOLDER, "package.json"), manifest);
+  const args = ["install", "--omit=optional", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+  execFileSync("npm", args, { cwd: SDK_FOLDER, stdio: ["ignore", 2, 2] });
+  writeFileSync(done, manifest);
+}
+
+/** The mean of several turns, after one that loads whatever is loaded lazily. */
+async function perTurn(turn) {
+  await turn();
+  const { wallMs, cpuMs, childCpuMs } = await measure(async () => {
+    for (let count = 0; count < TURNS; count++) await turn();
+  });
+  return {
+    wallMs: wallMs / TURNS,
+    hostMs: cpuMs / TURNS,
+    cliMs: childCpuMs / TURNS,
+    totalMs: (cpuMs + childCpuMs) / TURNS,
+  };
+}
+
+function expectAnswer(text) {
+  if (text !== ANSWER) throw new Error(`The turn answered ${JSON.stringify(text)}.`);
+}
+
+async function understudyTurn(vendor, url, cwd, options) {
+  const factory = (await import("@understudy/runtime-bespoke"))[vendor];
+  const runtime = factory({ apiKey: API_KEY, baseUrl: vendor === "codex" ? `${url}/v1` : url, ...options });
+  return async () => expectAnswer((await runtime.execute({ prompt: PROMPT, cwd })).text);
+}
+
+export async function understudy(vendor, url, cwd) {
+  return perTurn(await understudyTurn(vendor, url, cwd));
+}
+
+export function command(file, args, options) {
+  return perTurn(() => measureCommand(file, args, options));
+}
+
+/** Learns the exact command that Understudy runs, from a stand-in binary that writes it down. */
+async function bareCommand(vendor, url, cwd) {
+  const binary = join(homedir(), "recorder.cjs");
+  const source = `const fs = require("node:fs");
+    const start = { args: process.argv.slice(2), env: process.env, input: fs.readFileSync(0, "utf8") };
+    fs.writeFileSync(__filename + ".json", JSON.stringify(start));`;
+  writeFileSync(binary, `#!${process.execPath}\n${source}`, { mode: 0o755 });
+  await (await understudyTurn(vendor, url, cwd, { binary }))().catch(() => {});
+  const { args, env, input } = JSON.parse(readFileSync(`${binary}.json`, "utf8"));
+  const temporary = mkdtempSync(join(homedir(), "t"));
+  const file = vendor === "codex" ? nativeCodex() : binaryOf(vendor);
+  return [file, args, { cwd, input, env: { ...env, TMPDIR: temporary, CLAUDE_CODE_TMPDIR: temporary } }];
+}
+
+function stockCommand(vendor, url, cwd) {
+  const args =
+    vendor === "claude"
+      ? ["-p", "--permission-mode", "acceptEdits", "--settings", JSON.stringify({ sandbox: CLAUDE_SANDBOX })]
+      : [
+          "exec",
+          "--skip-git-repo-check",
+          "-s",
+          "workspace-write",
+          "-c",
+          NO_ANALYTICS,
+          "-c",
+          `openai_base_url="${url}/v1"`,
+          "-",
+        ];
+  return [binaryOf(vendor), args, { cwd, input: PROMPT, env: stockEnvironment(url) }];
+}
+
+function stockEnvironment(url) {
+  return { ...process.env, ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: API_KEY, CODEX_API_KEY: API_KEY };
+}
+
+/** The SDK starts this directly, without npm's launcher. */
+function nativeCodex() {
+  const folder = join(clisDir, "node_modules/@openai", `codex-${process.platform}-${process.arch}`, "vendor");
+  return join(folder, readdirSync(folder)[0], "bin/codex");
+}
+
+function importSdk(name, file) {
+  return import(pathToFileURL(join(SDK_FOLDER, "node_modules", name, file)));
+}
+
+export async function claudeSdk(url, cwd) {
+  const { query } = await importSdk("@anthropic-ai/claude-agent-sdk", "sdk.mjs");
+  const options = {
+    ...{ cwd, env: stockEnvironment(url), pathToClaudeCodeExecutable: binaryOf("claude") },
+    ...{
+      permissionMode: "acceptEdits",
+      sandbox: CLAUDE_SANDBOX,
+      includePartialMessages: true,
+      settingsDelivery: "initialize",
+    },
+    systemPrompt: { type: "preset", preset: "claude_code" },
+  };
+  return perTurn(async () => {
+    let text;
+    for await (const message of query({ prompt: PROMPT, options }))
+      if (message.type === "result") text = message.result;
+    expectAnswer(text);
+  });
+}
+
+export async function codexSdk(url, cwd) {
+  const { Codex } = await importSdk("@openai/codex-sdk", "dist/index.js");
+  const codex = new Codex({
+    codexPathOverride: nativeCodex(),
+    baseUrl: `${url}/v1`,
+    apiKey: API_KEY,
+    configOverrides: [NO_ANALYTICS],
+  });
+  const options = { workingDirectory: cwd, skipGitRepoCheck: true, sandboxMode: "workspace-write" };
+  return perTurn(async () => expectAnswer((await codex.startThread(options).run(PROMPT)).finalResponse));
+}
+
+export default async function () {
+  const { scriptedServer } = await import("@understudy/testing");
+  const server = await scriptedServer([ANSWER]);
+  const cwd = mkdtempSync(join(homedir(), "workspace-"));
+  const sample = (name, args) => () => inFreshProcess(import.meta.url, name, args);
+  const rows = [];
+  for (const vendor of ["claude", "codex"]) {
+    const { ours, bare, stock, sdk } = await compare({
+      ours: sample("understudy", [vendor, server.url, cwd]),
+      bare: sample("command", await bareCommand(vendor, server.url, cwd)),
+      stock: sample("command", stockCommand(vendor, server.url, cwd)),
+      sdk: sample(`${vendor}Sdk`, [server.url, cwd]),
+    });
+    const note = `${ours.hostMs.toFixed(1)} ms of it in the host`;
+    rows.push(
+      {
+        name: `${vendor}, CPU of one turn`,
+        value: ours.totalMs,
+        baseline: bare.cliMs,
+        against: "the CLI alone",
+        atMost: 1.05,
+        note,
+      },
+      {
+        name: `${vendor}, one turn against stock`,
+        value: ours.wallMs,
+        baseline: stock.wallMs,
+        against: "the stock command",
+        atMost: 1,
+      },
+      {
+        name: `${vendor}, one turn against its SDK`,
+        value: ours.wallMs,
+        baseline: sdk.wallMs,
+        against: "the SDK",
+        atMost: 1,
+      },
+    );
+  }
+  await server.close();
+  return rows;
+}
