@@ -344,6 +344,84 @@ importers:
         specifier: ^7.30.5
         version: 7.30.5
 
+  examples/chat:
+    dependencies:
+      '@understudy/accounts':
+        specifier: workspace:*
+        version: link:../../packages/accounts
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@understudy/failover':
+        specifier: workspace:*
+        version: link:../../packages/failover
+      '@understudy/runtime-direct-api':
+        specifier: workspace:*
+        version: link:../../packages/runtime-direct-api
+      '@understudy/state':
+        specifier: workspace:*
+        version: link:../../packages/state
+      '@understudy/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  examples/ci-bot:
+    dependencies:
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@understudy/failover':
+        specifier: workspace:*
+        version: link:../../packages/failover
+      '@understudy/runtime-bespoke':
+        specifier: workspace:*
+        version: link:../../packages/runtime-bespoke
+      '@understudy/state':
+        specifier: workspace:*
+        version: link:../../packages/state
+      '@understudy/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
+  examples/picker:
+    dependencies:
+      '@understudy/accounts':
+        specifier: workspace:*
+        version: link:../../packages/accounts
+      '@understudy/agent':
+        specifier: workspace:*
+        version: link:../../packages/agent
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@understudy/state':
+        specifier: workspace:*
+        version: link:../../packages/state
+      '@understudy/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
+  examples/scripts:
+    dependencies:
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@understudy/runtime-cli-generic':
+        specifier: workspace:*
+        version: link:../../packages/runtime-cli-generic
+      '@understudy/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
+  examples/shared:
+    dependencies:
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+
   packages/accounts:
     dependencies:
       '@understudy/core':

@@ -11,7 +11,7 @@ export const resolve: ViteUserConfig["resolve"] = {
 export default defineConfig({
   resolve,
   test: {
-    include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    include: ["packages/*/test/**/*.test.ts", "examples/*/test/*.test.ts", "test/**/*.test.ts"],
     exclude: ["**/*.real.test.ts", "**/*.registry.test.ts", "**/node_modules/**"],
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -34,7 +34,7 @@ function importsOf(name) {
       return ts.preProcessFile(text).importedFiles.map(({ fileName: specifier, pos }) => ({
         specifier,
         isLazy: text.slice(0, pos).endsWith("import("),
-        leavesPackage: specifier.startsWith(".") && !resolve(source, file, "..", specifier).startsWith(source),
+        leavesPackage: specifier.endsWith(".ts") && !resolve(source, file, "..", specifier).startsWith(source),
         dependency: /^(?!node:|\.)(?:@[^/]+\/)?[^/]+/.exec(specifier)?.[0],
       }));
     });
