@@ -21,5 +21,6 @@ export { credentialFor } from "./secrets/credentials.ts";
 export { isSecretName, redactMessage, redactSecrets } from "./secrets/redact.ts";
 export { promptWithHistory } from "./session/transcript.ts";
 export { updateRecord } from "./state/update-record.ts";
+export { didYouMean, invalid, quote, unknownName } from "./text/invalid-input.ts";
 export { suggest } from "./text/suggest.ts";
 export { truncate } from "./text/truncate.ts";
