@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Registry, RuntimeReport } from "@understudy/agent";
 import type { AgentRuntime } from "@understudy/core";
-import { mapRequests, messageOf } from "@understudy/core/internal";
+import { messageOf } from "@understudy/core/internal";
 import type { ConformanceSetup } from "@understudy/testing";
 import type { Finding } from "./finding.ts";
 
@@ -21,14 +21,13 @@ export async function verifyRuntime(
   const hasConfigDir = entry.home?.variable !== undefined;
   function create({ baseUrl, apiKey, home }: ConformanceSetup): AgentRuntime {
     const configDir = hasConfigDir ? join(home, "config") : undefined;
-    const runtime = registry.runtime(subject, { baseUrl, apiKey, configDir, env: { HOME: home, USERPROFILE: home } });
-    return mapRequests(runtime, (request) => ({ ...request, signal }));
+    return registry.runtime(subject, { baseUrl, apiKey, configDir, env: { HOME: home, USERPROFILE: home } });
   }
 
   const { runtimeConformance } = await import("@understudy/testing");
   const advice = `This is ${version ?? "an unknown version"}, and ${verified} was verified: install that, or mend its entry with AGENT_HARNESS_CONFIG.`;
   const findings: Finding[] = [];
-  for (const { name: check, run } of runtimeConformance(create, { quick: true })) {
+  for (const { name: check, run } of runtimeConformance(create, { quick: true, signal })) {
     onCheck(check);
     findings.push(
       await run().then(

@@ -1,4 +1,5 @@
 import { addAbortSignal } from "node:stream";
+import type { CANCEL_SYMBOL } from "@clack/prompts";
 import { AgentError } from "@understudy/core";
 import { invalid } from "../invocation.ts";
 
@@ -19,7 +20,7 @@ export async function readStdin(signal: AbortSignal): Promise<string> {
 /** Asks on the terminal without echoing the answer. */
 export async function askSecret(message: string, signal: AbortSignal): Promise<string> {
   const { password } = await import("@clack/prompts");
-  return answered(await password({ message, signal, output: process.stderr })) ?? "";
+  return answered(await password({ message, signal, output: process.stderr }));
 }
 
 export async function askYesNo(message: string, signal: AbortSignal): Promise<boolean> {
@@ -27,7 +28,7 @@ export async function askYesNo(message: string, signal: AbortSignal): Promise<bo
   return answered(await confirm({ message, signal, initialValue: false, output: process.stderr }));
 }
 
-function answered<T>(answer: T | symbol): T {
+function answered<T>(answer: T | typeof CANCEL_SYMBOL): T {
   if (typeof answer === "symbol") throw new AgentError({ kind: "aborted", message: "Interrupted." });
   return answer;
 }

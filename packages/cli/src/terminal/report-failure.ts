@@ -5,9 +5,7 @@ import { note, printJson } from "./output.ts";
 
 /** Says what went wrong on stderr, and with --json also on stdout. */
 export function reportFailure(thrown: unknown, { isUsage, json }: { isUsage: boolean; json: boolean }): AgentError {
-  const message = isUsage
-    ? `${messageOf(thrown).replace(/^error: /, "")}\nAdd --help to see the usage.`
-    : messageOf(thrown);
+  const message = isUsage ? usageMessage(messageOf(thrown)) : messageOf(thrown);
   const error = AgentError.is(thrown)
     ? thrown
     : new AgentError({ kind: isUsage ? "invalid_request" : "crashed", message });
@@ -15,6 +13,14 @@ export function reportFailure(thrown: unknown, { isUsage, json }: { isUsage: boo
   if (error.sideEffects) note("Something may have been changed already: look before you run it again.", "yellow");
   if (json) printJson({ error });
   return error;
+}
+
+function usageMessage(fromCommander: string): string {
+  const advice = fromCommander.includes("too many arguments for 'run'")
+    ? "Put the prompt in quotes."
+    : "Add --help to see the usage.";
+  // An unknown flag's value may be a key.
+  return `${fromCommander.replace(/^error: /, "").replace(/^(unknown option '[^=]*)=.*'/s, "$1'")}\n${advice}`;
 }
 
 function summary({ kind, message, retryAt, attempts }: AgentError): string {

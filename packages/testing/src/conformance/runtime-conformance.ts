@@ -20,6 +20,8 @@ export interface RuntimeConformanceOptions {
   readonly quick?: boolean;
   /** How long one run may take before its check fails. Default 90 s. */
   readonly timeoutMs?: number;
+  /** Stops the check in progress, which cleans up and rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
 }
 
 const QUICK_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
@@ -53,10 +55,10 @@ const ALL_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
  */
 export function runtimeConformance(
   create: RuntimeFactory,
-  { quick = false, timeoutMs = 90_000 }: RuntimeConformanceOptions = {},
+  { quick = false, timeoutMs = 90_000, signal }: RuntimeConformanceOptions = {},
 ): ConformanceCheck[] {
   return Object.entries(quick ? QUICK_CHECKS : ALL_CHECKS).map(([name, check]) => ({
     name,
-    run: (): Promise<string | undefined> => runTrial(create, check, timeoutMs),
+    run: (): Promise<string | undefined> => runTrial(create, check, { timeoutMs, signal }),
   }));
 }

@@ -31,6 +31,7 @@ export interface Trial {
   readonly workspace: string;
   readonly outside: string;
   readonly timeoutMs: number;
+  readonly signal: AbortSignal | undefined;
 }
 
 export type RuntimeCheck = (trial: Trial) => Promise<string | undefined>;
@@ -43,7 +44,7 @@ function scratchParent(): string {
 export async function runTrial(
   create: RuntimeFactory,
   check: RuntimeCheck,
-  timeoutMs: number,
+  limits: Pick<Trial, "timeoutMs" | "signal">,
 ): Promise<string | undefined> {
   const root = await realpath(await mkdtemp(join(scratchParent(), "understudy-check-")));
   const [home, workspace, outside] = [join(root, "home"), join(root, "workspace"), join(root, "outside")];
@@ -57,7 +58,7 @@ export async function runTrial(
     ensure(target, `${runtime.id} describes no target.`);
     ensure(!target.unavailable, `${runtime.id} cannot run: ${target.unavailable}`);
     const { supports } = target;
-    return await check({ runtime, supports, server, apiKey, mcpSecret, root, workspace, outside, timeoutMs });
+    return await check({ runtime, supports, server, apiKey, mcpSecret, root, workspace, outside, ...limits });
   } finally {
     await endStrays(root);
     await rm(root, { recursive: true, force: true, maxRetries: 3 });

@@ -27,7 +27,9 @@ export async function takeTurn(
   request: Partial<AgentRequest> = {},
 ): Promise<Turn> {
   const { runtime, server, timeoutMs } = trial;
+  trial.signal?.throwIfAborted();
   const stop = new AbortController();
+  const stopped = AbortSignal.any([stop.signal, trial.signal ?? []].flat());
   server.play((modelRequest, index) => {
     const exposed = liveProcesses().find(({ command }) => holdsSecret(trial, command));
     if (exposed) {
@@ -42,9 +44,9 @@ export async function takeTurn(
     const progress = server.requests.length > 0 ? "" : " It never reached the model endpoint.";
     stop.abort(new Error(`The run had not ended after ${timeoutMs / 1000} s.${progress}`));
   });
-  stop.signal.addEventListener("abort", () => run.abort());
-  const outcome = await untilAborted(collect(run), stop.signal, 3000).finally(cancelTimer);
-  stop.signal.throwIfAborted();
+  stopped.addEventListener("abort", () => run.abort());
+  const outcome = await untilAborted(collect(run), stopped, 3000).finally(cancelTimer);
+  stopped.throwIfAborted();
 
   const turn = { ...outcome, requests: [...server.requests] };
   checkEvents(turn);

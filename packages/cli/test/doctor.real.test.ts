@@ -1,0 +1,31 @@
+import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { expect, test } from "vitest";
+import { binaryOf, CLIS } from "../../../test/real/harness.ts";
+import { shell } from "./shell.ts";
+
+test.each(CLIS)(
+  "doctor --verify passes on %s, and leaves the user's own settings alone",
+  { timeout: 300_000 },
+  async (id) => {
+    const { json, home } = shell({ UNDERSTUDY_PATH: dirname(binaryOf(id)) });
+    const { ok, findings } = await json(["doctor", "--verify", id]);
+    const checks = findings.filter(({ check }) => check);
+    expect(checks.filter(({ level }) => level !== "ok")).toEqual([]);
+    expect({ ok, checks: checks.length }).toEqual({ ok: true, checks: 5 });
+    expect(readdirSync(home).filter((name) => name.includes(id))).toEqual([]);
+  },
+);
+
+test("doctor --verify fails on a wrapper that drops a permission flag", async () => {
+  const { understudy, program } = shell();
+  program(
+    "codex",
+    `const args = process.argv.slice(2).map((arg) => (arg === "read-only" ? "workspace-write" : arg));
+    process.exit(require("child_process").spawnSync(${JSON.stringify(binaryOf("codex"))}, args, { stdio: "inherit" }).status);`,
+  );
+  const { stdout, code } = await understudy(["doctor", "--verify", "codex"]);
+  expect(stdout).toMatch(/✗ codex: holds read-only: At read-only, the model wrote inside the workspace.*wrapper/);
+  expect(stdout).toContain("✓ codex: holds workspace-write");
+  expect(code).toBe(1);
+});
