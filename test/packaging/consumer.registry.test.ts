@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { scriptedServer } from "@understudy/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { openPage, startServer } from "../../examples/shared/test/start.ts";
 import { publicEntries, workspacePackages } from "../../scripts/entries.mjs";
 import { SCRATCH_PARENT } from "../../scripts/real/environment.mjs";
 import { nodeDir, oldestNodeDir } from "../../scripts/real/paths.mjs";
@@ -43,35 +44,42 @@ test("every tarball has its licence and source maps, and passes publint and attw
 async function gitUrl() {
   const repository = join(base, "repository");
   const { stdout } = await run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  for (const file of stdout.split("\0").filter(Boolean)) cpSync(file, join(repository, file));
+  for (const file of stdout.split("\0").filter(existsSync)) cpSync(file, join(repository, file));
   const git = (...args) =>
     run("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: repository });
   for (const args of [["init"], ["add", "."], ["commit", "-m", "Snapshot"]]) await git(...args);
   return `git+file://${repository}`;
 }
 
-describe.each([
-  { recipe: "tarballs", sources: async () => tarballs(), prefix: "@understudy/" },
-  { recipe: "a git URL", sources: async () => [await gitUrl()], prefix: "understudy/" },
-])("installed from $recipe", ({ recipe, sources, prefix }) => {
+/** An empty project with the recipe's packages in it, made when it is first asked for. */
+async function installed(recipe) {
   const cwd = join(base, recipe);
+  if (existsSync(join(cwd, "package-lock.json"))) return cwd;
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(join(cwd, "package.json"), '{ "private": true, "type": "module" }');
+  const sources = recipe === "tarballs" ? tarballs() : [await gitUrl()];
+  const usersOwn = ["@types/node@20", "@opentelemetry/api@1", "zod@4"];
+  await run("npm", ["install", "--no-audit", "--no-fund", ...sources, ...usersOwn], { cwd });
+  return cwd;
+}
+
+describe.each([
+  { recipe: "tarballs", prefix: "@understudy/" },
+  { recipe: "a git URL", prefix: "understudy/" },
+])("installed from $recipe", ({ recipe, prefix }) => {
   const localize = (code) => code.replaceAll("@understudy/", prefix);
   const example = localize(/^```ts\n(.*?)^```/ms.exec(readFileSync("README.md", "utf8"))[1]);
+  let cwd: string;
 
   beforeAll(async () => {
-    mkdirSync(cwd);
-    writeFileSync(join(cwd, "package.json"), '{ "private": true, "type": "module" }');
-    await run(
-      "npm",
-      ["install", "--no-audit", "--no-fund", ...(await sources()), "@types/node@20", "@opentelemetry/api@1"],
-      { cwd },
-    );
+    cwd = await installed(recipe);
   });
 
   test.each(NODES)("the demo runs on %s", async (node) => {
     const env = { ...process.env, PATH: [dirname(node), process.env.PATH].join(delimiter) };
     const { stdout, stderr } = await run(node, ["node_modules/.bin/understudy", "demo"], { cwd, env });
-    expect(stdout + stderr).toMatch(/scripted/i);
+    expect(stderr).toMatch(/scripted.*lead.*standby/s);
+    expect(stdout).toContain("the show goes on");
   });
 
   test.each(NODES)("the README's example runs on %s", async (node) => {
@@ -91,4 +99,16 @@ describe.each([
     );
     expect((await run(tool("tsc"), [...flags, "entries.ts", "example.ts"], { cwd })).stdout).toBe("");
   });
+});
+
+test("the three apps run outside the checkout, on what the tarballs installed", async () => {
+  const examples = join(await installed("tarballs"), "examples");
+  const isCopied = (path) => !["node_modules", "test"].includes(basename(path));
+  cpSync("examples", examples, { recursive: true, filter: isCopied });
+  expect((await run(NODES[0], [join(examples, "ci-bot/main.mjs")])).stdout).toContain("The tests pass.");
+  for (const name of ["chat", "picker"]) {
+    const { page } = await openPage((await startServer(join(examples, name))).url);
+    // The badge appears once the page has loaded the library and heard from the server.
+    await expect(page.getByText(/^Scripted/).waitFor()).resolves.toBeUndefined();
+  }
 });

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { workspacePackages } from "../../scripts/entries.mjs";
@@ -24,18 +24,33 @@ test("the root package, which a git URL installs, depends on what the packages d
   expect(root.dependencies).toEqual(Object.fromEntries(needed.filter(([name]) => !name.startsWith("@understudy/"))));
 });
 
-function installs(name) {
-  const { dependencies = {} } = packages.find(({ manifest }) => manifest.name === name)?.manifest ?? {};
-  return [name, ...Object.keys(dependencies).flatMap(installs)];
+/** Every package that installing these of ours brings in, at any depth. */
+function installedWith(...names) {
+  const found = new Map();
+  function visit(folder) {
+    const { name, dependencies = {} } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    if (found.has(folder)) return;
+    found.set(folder, name);
+    const searched = createRequire(join(folder, "package.json")).resolve.paths("any-package");
+    for (const dependency of Object.keys(dependencies)) {
+      visit(realpathSync(searched.map((parent) => join(parent, dependency)).find(existsSync)));
+    }
+  }
+  for (const name of names) visit(resolve("packages", name));
+  return [...found.values()];
 }
 
-test("HTTP runtimes with failover install no execa, and CLI runtimes no undici", () => {
-  expect(["@understudy/runtime-direct-api", "@understudy/failover"].flatMap(installs)).not.toContain("execa");
-  expect(["@understudy/runtime-bespoke", "@understudy/failover"].flatMap(installs)).not.toContain("undici");
+test.each([
+  ["runtime-direct-api", "undici", "execa"],
+  ["runtime-bespoke", "@understudy/runtime-cli-generic", "undici"],
+])("%s with failover installs %s and no %s", (runtime, needed, unwanted) => {
+  const installed = installedWith(runtime, "failover");
+  expect(installed).toContain(needed);
+  expect(installed).not.toContain(unwanted);
 });
 
 async function browserBundle(entry) {
-  const options = { bundle: true, minify: true, format: "esm", platform: "browser", write: false };
+  const options = { bundle: true, minify: true, format: "esm", platform: "browser", write: false, logLevel: "error" };
   return (await build({ ...options, entryPoints: [`packages/core/dist/${entry}.js`] })).outputFiles[0].contents;
 }
 

@@ -1,9 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium, type Page } from "playwright-core";
 import { expect, onTestFinished, vi } from "vitest";
 import { binaryOf, freePort, scratch } from "../../../test/real/harness.ts";
+
+const EXAMPLES = fileURLToPath(new URL("../..", import.meta.url));
 
 interface Place {
   readonly cwd?: string;
@@ -31,9 +34,9 @@ function start(file: string, args: string[], { cwd, env }: Place) {
   return { child, ended, printed };
 }
 
-/** Starts an example as its user would, on the built packages. */
+/** Starts an example, by name or by folder, as its user would: on the built packages. */
 export function startExample(name: string, args: string[] = [], place: Place = {}) {
-  return start(process.execPath, [fileURLToPath(new URL(`../../${name}/main.mjs`, import.meta.url)), ...args], place);
+  return start(process.execPath, [resolve(EXAMPLES, name, "main.mjs"), ...args], place);
 }
 
 export async function startServer(name: string, args: string[] = [], env: Record<string, string> = {}) {
@@ -60,7 +63,7 @@ export async function openPage(url: string) {
   });
   await page.goto(url);
   async function screenshot(name: string): Promise<void> {
-    const path = fileURLToPath(new URL(`../../${name}/screenshot.png`, import.meta.url));
+    const path = resolve(EXAMPLES, name, "screenshot.png");
     if (process.env.UNDERSTUDY_TEST_SCREENSHOTS) await page.screenshot({ path, animations: "disabled" });
   }
   return { page, screenshot };

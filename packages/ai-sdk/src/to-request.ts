@@ -98,7 +98,7 @@ function imageOf(part: Part): Image[] {
 function fileText({ data, mediaType }: LanguageModelV4FilePart): string {
   if (data.type === "text") return data.text;
   if (data.type === "data" && mediaType.startsWith("text/")) {
-    return (typeof data.data === "string" ? Buffer.from(data.data, "base64") : Buffer.from(data.data)).toString();
+    return new TextDecoder().decode(typeof data.data === "string" ? Buffer.from(data.data, "base64") : data.data);
   }
   const message = `A runtime takes text and images, not this ${mediaType} file. Put it in cwd and name it in the prompt.`;
   throw new AgentError({ kind: "unsupported", message });

@@ -1,10 +1,15 @@
 // `ai` 7 needs Node 22, so these run with the real tests, on Node 24.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { toLanguageModel } from "@understudy/ai-sdk";
 import { failover } from "@understudy/failover";
-import { type ScriptedTurn, scriptedRuntime } from "@understudy/testing";
+import { claude, codex } from "@understudy/runtime-bespoke";
+import { openaiCompat } from "@understudy/runtime-openai-compat";
+import { type ScriptedTurn, type ServerScript, scriptedRuntime, scriptedServer } from "@understudy/testing";
 import { generateText, Output, streamText, tool } from "ai";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { scratch } from "../../../test/real/harness.ts";
 
 const prompt = "What is the answer?";
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
@@ -23,6 +28,27 @@ function dyingChain(first: ScriptedTurn = {}, answer = ["The answer ", "is 42."]
     scriptedRuntime([{ text: answer, usage: { inputTokens: 7 } }], { id: "second", model: "small" }),
   ]);
 }
+
+async function serve(script: ServerScript): Promise<string> {
+  const server = await scriptedServer(script);
+  onTestFinished(() => server.close());
+  return server.url;
+}
+
+test("the real Claude Code edits and stops, and streamText gets Codex's answer alone", async () => {
+  const { home, workspace } = scratch();
+  vi.stubEnv("HOME", home);
+  const edit = { text: "Let me write it down.", call: { shell: "echo 42 >> answer.txt" } };
+  const chain = failover([
+    claude({ baseUrl: await serve([edit, { error: "billing" }]), apiKey: "dummy-key" }),
+    codex({ baseUrl: `${await serve(["It is 42."])}/v1`, apiKey: "dummy-key" }),
+  ]);
+  const result = streamText({ model: toLanguageModel(chain, { cwd: workspace }), prompt });
+  expect(await collect(result.textStream)).toEqual(["It is 42."]);
+  expect(await result.toolCalls).toMatchObject([{ toolName: "Bash", providerExecuted: true }]);
+  expect(await result.usage).toMatchObject({ inputTokens: 200, outputTokens: 40 });
+  expect(readFileSync(join(workspace, "answer.txt"), "utf8")).toBe("42\n");
+});
 
 describe.each([
   ["generateText", generateText],
@@ -66,6 +92,15 @@ describe.each([
     const output = Output.object({ schema: z.object({ answer: z.number() }) });
     const result = await call({ model: toLanguageModel(chain, { liveText: true }), prompt, output });
     expect(await result.output).toEqual({ answer: 42 });
+  });
+
+  test.each([
+    ["json", Output.json(), '{"any":[1]}', { any: [1] }],
+    ["array", Output.array({ element: z.number() }), '{"elements":[4,2]}', [4, 2]],
+    ["choice", Output.choice({ options: ["yes", "no"] }), '{"result":"no"}', "no"],
+  ])("Output.%s works on an HTTP runtime", async (_kind, output, reply, expected) => {
+    const model = toLanguageModel(openaiCompat({ baseUrl: await serve([reply]), model: "local" }));
+    expect(await (await call({ model, prompt, output })).output).toEqual(expected);
   });
 
   test("ignored settings and the runtime's warnings are reported", async () => {
@@ -122,7 +157,7 @@ describe("the request", () => {
           content: [
             { type: "text", text: "What is this?" },
             { type: "file", data: png, mediaType: "image/png" },
-            { type: "file", data: Buffer.from("café").toString("base64"), mediaType: "text/plain" },
+            { type: "file", data: Buffer.from("\uFEFFcafé").toString("base64"), mediaType: "text/plain" },
           ],
         },
       ],
