@@ -1,8 +1,14 @@
 import { genericCli } from "@understudy/runtime-cli-generic";
 import { runtimeConformance } from "@understudy/testing";
 import { describe, expect, test } from "vitest";
+import { INSTALLED } from "./live.ts";
 
-describe.each(["qwen", "kimi", "copilot", "opencode"])("%s", (id) => {
+/** The only checks that may pass in a narrower way. */
+const REMARKS = {
+  "kimi passes a long, flag-like prompt as text": expect.stringContaining("takes its prompt as an argument"),
+};
+
+describe.each(INSTALLED)("%s", (id) => {
   const checks = runtimeConformance(({ baseUrl, apiKey }) => genericCli(id, { baseUrl, apiKey, model: "scripted" }));
-  for (const check of checks) test(check.name, async () => expect(await check.run()).toBeUndefined());
+  for (const { name, run } of checks) test(name, async () => expect(await run()).toEqual(REMARKS[`${id} ${name}`]));
 });

@@ -110,6 +110,8 @@ export interface AuthSettings {
   readonly baseUrlVariable?: string;
   /** Host variables that may hold a base URL. */
   readonly baseUrlSources?: readonly string[];
+  /** A pattern for the vendor's own endpoints. Errors from any other `baseUrl` are not read by its conventions. */
+  readonly ownEndpoints?: string;
   /** A login may sit in the OS keyring (on these platforms), so a missing file does not prove that there is none. */
   readonly keyring?: boolean | readonly string[];
   /** A stored login outranks a key and cannot be hidden, so a caller's `credentials` are refused. */

@@ -12,6 +12,7 @@ export type Condition =
   | "workspace-write"
   | "full-access"
   | "sandboxed"
+  | "cwd"
   | "key"
   | "login"
   | "baseUrl"
@@ -34,6 +35,8 @@ export interface InvocationPart {
   readonly unless?: readonly Condition[];
   /** Repeats the part for each image's path or MCP server's name. */
   readonly each?: "image" | "mcpServer";
+  /** Fails the run as `unsupported`. It follows the CLI's name, and says what to do instead. */
+  readonly refuse?: string;
   readonly args?: readonly string[];
   /** Objects given for one name are merged, and sent as JSON. */
   readonly env?: Readonly<Record<string, string | JsonObject>>;

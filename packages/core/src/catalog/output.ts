@@ -31,7 +31,10 @@ export interface OutputMapping {
   readonly errorNotice?: string;
   /** Names of tools that change nothing. */
   readonly readOnlyTools?: readonly string[];
-  /** A tool is reported only after it ran, so a turn that was cut short may have changed more than it told. */
+  /**
+   * A tool is reported only after it ran, so a turn that was interrupted may have changed more than it told: in the
+   * middle of a step if a rule says when it is `responding`, and otherwise at any time.
+   */
   readonly lateToolEvents?: boolean;
   /** Tool output is copied to stderr, so only the rules may read it once a tool has run. */
   readonly toolsOnStderr?: boolean;
@@ -39,8 +42,8 @@ export interface OutputMapping {
   readonly silentRecovery?: boolean;
   /** Usage covers the whole session. */
   readonly cumulativeUsage?: boolean;
-  /** A JSON or JSONL file, read at the end, for the rules `from: "file"`. One folder may be `*`. */
-  readonly file?: string;
+  /** JSON or JSONL files, read at the end, for the rules `from: "file"`. One folder of each may be `*`. */
+  readonly file?: string | readonly string[];
   /** A folder whose new JSON files are read during the run, for the rules `from: "watch"`. */
   readonly watch?: string;
 }
@@ -70,8 +73,8 @@ export interface OutputRule {
   readonly where?: Match;
   /** Withdraws the unfinished message, once something takes its place. */
   readonly discard?: boolean;
-  /** The model has begun to answer. */
-  readonly responding?: boolean;
+  /** The model has begun to answer. `once`: said once for each step, so a repeat means that the reply broke off. */
+  readonly responding?: boolean | "once";
   readonly textDelta?: Path;
   /** A whole message, which may repeat its deltas. The last one is the answer. */
   readonly message?: Path;
@@ -90,6 +93,8 @@ export interface OutputRule {
   readonly output?: Path;
   /** `text` may hold `{{path}}`. */
   readonly warning?: { readonly code: string; readonly text: string };
+  /** The record closes one of the model's replies. The turn fails if the last such record fits any of these. */
+  readonly cutOffWhen?: readonly Match[];
   /** A request failed, and the CLI will try again. */
   readonly retry?: FailurePaths;
   /** The turn failed, unless an answer follows. */

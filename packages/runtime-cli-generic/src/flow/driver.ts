@@ -137,7 +137,7 @@ export interface Decoder {
   /** A line of stderr, without colour codes. */
   stderr?(line: string): void;
   /** Asked after any failure, an abort included: a tool may have run without a `tool-call` event. */
-  mayHaveActed?(): boolean;
+  mayHaveActed?(kind?: ErrorKind): boolean;
   /** Judges the end. Not called after an abort, `report.fail` or spent patience. */
   end(exit: CliExit): Verdict | Promise<Verdict>;
 }

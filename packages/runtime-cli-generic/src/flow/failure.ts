@@ -18,15 +18,10 @@ const REJECTED_FLAG =
 const MAX_MATCHED_CHARACTERS = 16_000;
 
 /** The driver's own word, else the entry's patterns, else those that all providers share. */
-export function classify({ entry, options, model, resume }: CliTurn, failure: CliFailure): ClassifiedFailure {
+export function classify(turn: CliTurn, failure: CliFailure): ClassifiedFailure {
+  const { entry, resume } = turn;
   const { message, status, headers, body } = failure;
-  const shared = classifyProviderFailure({
-    provider: providerOf(entry, options, model),
-    message,
-    status,
-    headers,
-    body,
-  });
+  const shared = classifyProviderFailure({ provider: answeringProvider(turn), message, status, headers, body });
   const text = message.slice(0, MAX_MATCHED_CHARACTERS);
   const own =
     failure.kind === undefined
@@ -44,6 +39,11 @@ export function classify({ entry, options, model, resume }: CliTurn, failure: Cl
       (isLimit || kind === shared.kind ? shared.retryAt : undefined) ??
       (isLimit ? parseResetTime(text, Date.now()) : undefined),
   };
+}
+
+function answeringProvider({ entry, options, model, baseUrl }: CliTurn): string | undefined {
+  const isElsewhere = baseUrl !== undefined && !new RegExp(entry.auth?.ownEndpoints ?? "", "i").test(baseUrl);
+  return isElsewhere ? undefined : providerOf(entry, options, model);
 }
 
 /** Explains an end that the CLI's own output did not. */

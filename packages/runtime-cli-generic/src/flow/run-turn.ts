@@ -82,8 +82,8 @@ async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events
     events.push({ type: "text-discard", partIds: [...monitor.partIds] });
     return again;
   } catch (error) {
-    const isUnsure = running && turn.access.permission !== "read-only" && decoder.mayHaveActed?.();
-    throw isUnsure && AgentError.is(error) ? amendError(error, { sideEffects: true }) : error;
+    if (!AgentError.is(error) || !running || turn.access.permission === "read-only") throw error;
+    throw decoder.mayHaveActed?.(error.kind) ? amendError(error, { sideEffects: true }) : error;
   } finally {
     monitor.close();
     await running?.stop();

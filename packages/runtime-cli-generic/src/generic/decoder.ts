@@ -1,10 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
+import type { ErrorKind } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
 import { hasUsage, parseJson } from "@understudy/core/internal";
-import type { CliExit, CliTurn, Decoder, Report, Verdict } from "../flow/driver.ts";
+import type { CliExit, CliFailure, CliTurn, Decoder, Report, Verdict } from "../flow/driver.ts";
 import { valuesOf } from "./plan.ts";
 import { type Rules, rulesOf } from "./rules.ts";
-import { readRecords, watchRecords } from "./side-files.ts";
+import { readRecords, type Watcher, watchRecords } from "./side-files.ts";
 import { fill } from "./template.ts";
 import { TurnState } from "./turn-state.ts";
 
@@ -13,6 +14,16 @@ const PLAIN_TEXT: OutputMapping = { format: "text" };
 /** How many lines that open with a bracket are tried as the start of a document, since a banner may too. */
 const MAX_DOCUMENT_STARTS = 8;
 const MAX_STRAY_LINES = 50;
+
+/** Any other failure is the CLI's own word that a request failed, and no tool runs during one. */
+const INTERRUPTIONS: readonly ErrorKind[] = ["aborted", "timeout", "crashed", "budget_exceeded"];
+
+const CUT_OFF: CliFailure = {
+  kind: "protocol",
+  scope: "request",
+  message:
+    "The answer was cut off, at the model's output limit or by a stream that ended early. Ask for less at a time.",
+};
 
 /** Decodes any CLI by its entry's output mapping. */
 export function decodeFromEntry(turn: CliTurn, report: Report): Required<Decoder> {
@@ -23,7 +34,7 @@ export function decodeFromEntry(turn: CliTurn, report: Report): Required<Decoder
     record: (record) => decoder.record(record),
     text: (line) => decoder.text(line),
     stderr: (line) => decoder.stderr(line),
-    mayHaveActed: () => decoder.mayHaveActed(),
+    mayHaveActed: (kind) => decoder.mayHaveActed(kind),
     end: (exit) => decoder.end(exit),
   };
 }
@@ -33,6 +44,7 @@ class MappedDecoder implements Decoder {
   readonly #mapping: OutputMapping;
   readonly #rules: Rules;
   readonly #state: TurnState;
+  readonly #watcher: Watcher | undefined;
   /** Lines of stdout that are not records. */
   readonly #lines: string[] = [];
   #hasRecords = false;
@@ -46,7 +58,9 @@ class MappedDecoder implements Decoder {
     this.#rules = rulesOf(mapping);
     this.#state = new TurnState(turn, report, mapping);
     if (mapping.watch !== undefined) {
-      turn.defer(watchRecords(fill(mapping.watch, valuesOf(turn)), (record) => this.#rules.watch(record, this.#state)));
+      const folder = fill(mapping.watch, valuesOf(turn));
+      this.#watcher = watchRecords(folder, (record) => this.#rules.watch(record, this.#state));
+      turn.defer(this.#watcher.stop);
     }
   }
 
@@ -66,25 +80,29 @@ class MappedDecoder implements Decoder {
     this.#rules.stderr(line, this.#state);
   }
 
-  mayHaveActed(): boolean {
+  mayHaveActed(kind?: ErrorKind): boolean {
     const { format, rules = [], lateToolEvents, textFallback } = this.#mapping;
     const tellsTools =
       format === "jsonl" && rules.some((rule) => rule.toolCall) && !(textFallback && this.#lines.length > 0);
-    return !tellsTools || (lateToolEvents === true && this.#state.isMidStep);
+    if (!tellsTools) return true;
+    if (!lateToolEvents) return false;
+    return rules.some((rule) => rule.responding) ? this.#state.isMidStep : INTERRUPTIONS.includes(kind ?? "crashed");
   }
 
   end(exit: CliExit): Verdict {
     const state = this.#state;
-    const { format, file, textFallback, cumulativeUsage } = this.#mapping;
+    const { format, file = [], textFallback, cumulativeUsage } = this.#mapping;
     if (format === "json") this.#takeDocument();
-    if (file !== undefined) {
-      const path = fill(file, { ...valuesOf(state.turn), session: state.sessionId });
+    this.#watcher?.poll();
+    for (const template of [file].flat()) {
+      const path = fill(template, { ...valuesOf(state.turn), session: state.sessionId });
       for (const record of readRecords(path)) this.#rules.file(record, state);
     }
     const isPlain = format === "text" || (textFallback === true && !this.#hasRecords);
     if (state.error) return { failure: state.error };
     // An error that the CLI recovered from can still set its exit code.
     if (exit.code !== 0 && !(state.hadError && state.hasEnded)) return this.#failed(exit);
+    if (state.isCutOff) return { failure: CUT_OFF };
     if (isPlain) for (const line of this.#lines.splice(0)) this.#takePlainText(line);
     const text = state.answer ?? state.text.answer;
     if (isPlain ? !text : !this.#hasRecords || (this.#rules.needsEnd && !state.hasEnded)) return this.#failed(exit);

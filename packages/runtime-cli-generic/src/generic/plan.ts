@@ -26,6 +26,8 @@ export async function planFromEntry(turn: CliTurn): Promise<Invocation> {
   const instructions = entry.instructionFiles && repositoryInstructions(turn.cwd, entry.instructionFiles);
   const values = { ...valuesOf(turn), instructions, mcpservers: mcp?.servers };
   const parts = applyingParts(turn, values);
+  const refusal = parts.find(({ part }) => part.refuse !== undefined)?.part.refuse;
+  if (refusal) throw new AgentError({ kind: "unsupported", message: `${entry.label ?? entry.id} ${refusal}` });
   const base = entry.args ?? [];
   const used = new Set(placeholdersIn([base, parts.map(({ part }) => part)]));
 
@@ -91,6 +93,7 @@ function applyingParts(turn: CliTurn, values: Values): { part: InvocationPart; v
   const hasKey = (credential?.apiKey ?? credential?.oauthToken) !== undefined;
   const facts: Partial<Record<Condition, boolean>> = {
     [access.tools]: true,
+    cwd: turn.request.cwd !== undefined,
     ...{ sandboxed: access.sandboxed, key: hasKey, login: !hasKey, baseUrl: turn.baseUrl !== undefined },
     ...{ resume: turn.resume !== undefined, images: (turn.request.images?.length ?? 0) > 0, mcp: servers.length > 0 },
   };

@@ -1,5 +1,5 @@
 import type { Usage } from "@understudy/core";
-import type { FailurePaths, OutputMapping, OutputRule } from "@understudy/core/catalog";
+import type { FailurePaths, Match, OutputMapping, OutputRule } from "@understudy/core/catalog";
 import { addUsage, hasUsage, isRecord, parseJson } from "@understudy/core/internal";
 import type { RetryNotice } from "../flow/driver.ts";
 import { keyEnding, matcher, reader } from "./paths.ts";
@@ -15,12 +15,7 @@ export function actionsOf(rule: OutputRule, mapping: OutputMapping): Action[] {
     onText(rule.sessionId, (text, state) => Object.assign(state, { sessionId: text })),
     onText(rule.model, (text, state) => Object.assign(state, { model: text })),
     rule.discard && ((_, state) => state.text.abandon()),
-    rule.responding &&
-      ((_, state) => {
-        state.isMidStep = true;
-        state.hasEnded = false;
-        state.report.responding();
-      }),
+    rule.responding && ((_, state) => state.beginStep(rule.responding === "once")),
     onText(rule.reasoning, (text, state) => state.text.reasoning(text)),
     onText(rule.textDelta, (text, state) => {
       state.progress();
@@ -36,6 +31,7 @@ export function actionsOf(rule: OutputRule, mapping: OutputMapping): Action[] {
     onText(rule.answer, (text, state) => Object.assign(state, { answer: text })),
     output !== undefined && ((record, state) => Object.assign(state, { output: reader(output)(record) })),
     warning && ((record, state) => state.turn.warn(warning.code, describe(warning.text, record))),
+    rule.cutOffWhen && cutOff(rule.cutOffWhen),
     onFailure(rule.retry, (notice, state) =>
       state.report.retrying({ ...notice, silentRecovery: mapping.silentRecovery }),
     ),
@@ -43,13 +39,7 @@ export function actionsOf(rule: OutputRule, mapping: OutputMapping): Action[] {
       Object.assign(state, rule.from === "stderr" ? { stderrError: failure } : { error: failure, hadError: true });
     }),
     onFailure(rule.fatal, (failure, state) => state.report.fail(failure)),
-    end &&
-      ((_, state) => {
-        state.text.finish();
-        state.hasEnded = true;
-        state.isMidStep = false;
-        if (end === "turn") state.report.finished();
-      }),
+    end && ((_, state) => state.end(end)),
   ];
   return actions.filter((action) => typeof action === "function");
 }
@@ -102,6 +92,13 @@ function usage(paths: NonNullable<OutputRule["usage"]>, isTotal: boolean): Actio
   };
 }
 
+function cutOff(matches: readonly Match[]): Action {
+  const tests = matches.map(matcher);
+  return (record, state) => {
+    state.isCutOff = tests.some((fits) => fits(record));
+  };
+}
+
 function onFailure(
   paths: FailurePaths | undefined,
   use: (notice: RetryNotice, state: TurnState) => void,
@@ -126,6 +123,7 @@ function onFailure(
       body: asText(body),
       delayMs: isCount(delayMs) ? delayMs : undefined,
     };
+    state.hasToldFailure = true;
     use(notice, state);
   };
 }

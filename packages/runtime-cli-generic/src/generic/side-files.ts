@@ -19,12 +19,17 @@ export function readRecords(path: string): unknown[] {
   return whole === undefined ? text.split("\n").flatMap((line) => parseJson(line) ?? []) : [whole];
 }
 
-/** Hands over each JSON file that appears in a folder, once. Returns a function that stops. */
-export function watchRecords(folder: string, onRecord: (record: unknown) => void): () => void {
+export interface Watcher {
+  /** Looks now, without waiting for the next round. */
+  poll(): void;
+  stop(): void;
+}
+
+/** Hands over each JSON file that appears in a folder, once. */
+export function watchRecords(folder: string, onRecord: (record: unknown) => void): Watcher {
   mkdirSync(folder, { recursive: true });
   const seen = new Set<string>();
-  // Polled, because a busy host runs out of file watchers.
-  const timer = setInterval(() => {
+  function poll(): void {
     for (const file of listFolder(folder)) {
       // One that does not parse is still being written.
       const record = seen.has(file) ? undefined : parseJson(readText(file));
@@ -32,8 +37,10 @@ export function watchRecords(folder: string, onRecord: (record: unknown) => void
       seen.add(file);
       onRecord(record);
     }
-  }, POLL_MS);
-  return () => clearInterval(timer);
+  }
+  // Polled, because a busy host runs out of file watchers.
+  const timer = setInterval(poll, POLL_MS);
+  return { poll, stop: () => clearInterval(timer) };
 }
 
 function listFolder(folder: string): string[] {

@@ -25,8 +25,12 @@ export class TurnState {
   /** Kept apart, because nothing orders stderr against stdout. */
   stderrError: CliFailure | undefined;
   hasEnded = false;
+  /** The model's latest reply stopped short. */
+  isCutOff = false;
   /** The model has begun a reply whose tool calls are not all told yet. */
   isMidStep = false;
+  /** Since the step began. */
+  hasToldFailure = false;
 
   constructor(turn: CliTurn, report: Report, mapping: OutputMapping) {
     this.turn = turn;
@@ -40,6 +44,22 @@ export class TurnState {
   progress(): void {
     this.error = undefined;
     this.hasEnded = false;
+  }
+
+  beginStep(isSaidOnce: boolean): void {
+    const brokeOff = isSaidOnce && this.isMidStep && !this.hasToldFailure;
+    this.isMidStep = true;
+    this.hasEnded = false;
+    this.hasToldFailure = false;
+    this.report.responding();
+    if (brokeOff) this.report.retrying({ kind: "network", message: "The reply broke off.", silentRecovery: true });
+  }
+
+  end(of: "step" | "turn"): void {
+    this.text.finish();
+    this.hasEnded = true;
+    this.isMidStep = false;
+    if (of === "turn") this.report.finished();
   }
 
   get hasCalledTools(): boolean {

@@ -85,7 +85,7 @@ export const copilot: CatalogEntry = {
   output: {
     format: "jsonl",
     readOnlyTools: ["view", "grep", "rg", "glob", "report_intent"],
-    file: "{{tmp}}/usage.json",
+    file: ["{{tmp}}/usage.json", "{{home}}/session-state/{{session}}/events.jsonl"],
     cumulativeUsage: true,
     rules: [
       { match: { type: "assistant.message_delta", "data.parentToolCallId": null }, textDelta: "data.deltaContent" },
@@ -128,6 +128,7 @@ export const copilot: CatalogEntry = {
       },
       { match: { type: "session.error" }, error: { message: "data.message", status: "data.statusCode" } },
       { match: { type: "result" }, sessionId: "sessionId", end: "turn" },
+      { from: "file", match: { type: "session.usage_record" }, cutOffWhen: [{ "data.usage.finishReason": "length" }] },
       {
         from: "file",
         usage: {

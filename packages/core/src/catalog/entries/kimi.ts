@@ -68,6 +68,7 @@ export const kimi: CatalogEntry = {
   output: {
     format: "jsonl",
     readOnlyTools: ["Read", "ReadMediaFile", "Grep", "Glob"],
+    lateToolEvents: true,
     toolsOnStderr: true,
     silentRecovery: true,
     cumulativeUsage: true,
@@ -86,6 +87,15 @@ export const kimi: CatalogEntry = {
       },
       { match: { role: "meta", type: "session.resume_hint" }, sessionId: "session_id", end: "turn" },
       { from: "stderr", pattern: "^error: failed to run prompt: (?<message>.+)", error: { message: "message" } },
+      // It prints a reply that was cut off as though it were whole.
+      {
+        from: "file",
+        match: { "event.type": "step.end" },
+        cutOffWhen: [
+          { "event.finishReason": "max_tokens" },
+          { "event.rawFinishReason": null, "event.usage.output": 0 },
+        ],
+      },
       {
         from: "file",
         match: { type: "usage.record" },

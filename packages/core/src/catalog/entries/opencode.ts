@@ -144,7 +144,8 @@ export const opencode: CatalogEntry = {
     readOnlyTools: ["read", "grep", "glob", "invalid"],
     lateToolEvents: true,
     rules: [
-      { match: { type: "step_start" }, sessionId: "sessionID", discard: true, responding: true },
+      // Not even its log tells of a dropped connection.
+      { match: { type: "step_start" }, sessionId: "sessionID", discard: true, responding: "once" },
       { match: { type: "text", "part.synthetic": null }, textDelta: "part.text" },
       { match: { type: "reasoning" }, reasoning: "part.text" },
       {
@@ -171,11 +172,7 @@ export const opencode: CatalogEntry = {
         match: { type: "step_finish", "part.reason": "unknown" },
         fatal: { kind: "protocol", text: "The reply ended without a finish reason." },
       },
-      {
-        match: { type: "step_finish", "part.reason": "length" },
-        error: { kind: "protocol", scope: "request", text: "The answer was cut off at the model's output limit." },
-      },
-      { match: { type: "step_finish" }, end: "step" },
+      { match: { type: "step_finish" }, cutOffWhen: [{ "part.reason": "length" }], end: "step" },
       {
         match: { type: "error" },
         error: {

@@ -9,7 +9,7 @@ export const qwen: CatalogEntry = {
   verified: "0.24.4",
   install: { channel: "npm", package: "@qwen-code/qwen-code", minimumNode: 22 },
   login: { flow: "none" },
-  auth: { keyVariable: "OPENAI_API_KEY", baseUrlVariable: "OPENAI_BASE_URL" },
+  auth: { keyVariable: "OPENAI_API_KEY", baseUrlVariable: "OPENAI_BASE_URL", ownEndpoints: "\\.aliyuncs\\.com" },
   home: {
     path: "~/.qwen",
     variable: "QWEN_HOME",
@@ -35,7 +35,7 @@ export const qwen: CatalogEntry = {
     usage: "live",
   },
   // Its auto-edit mode writes outside the workspace, so only the sandbox gives workspace-write.
-  permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox"] },
+  permissions: { "read-only": ["os-sandbox", "native"], "workspace-write": ["os-sandbox"] },
   promptEscapes: { command: { pattern: "^/", prefix: " " }, mentions: "backslash" },
   instructionFiles: ["QWEN.md", "AGENTS.md"],
   failures: [
@@ -59,7 +59,8 @@ export const qwen: CatalogEntry = {
         },
       },
     },
-    key: { when: ["key"], args: ["--auth-type", "openai"] },
+    // A workspace's providers could send the key elsewhere.
+    key: { when: ["key"], args: ["--auth-type", "openai"], files: { "settings.json": { modelProviders: {} } } },
     endpoint: {
       when: ["key"],
       unless: ["baseUrl"],
@@ -70,13 +71,11 @@ export const qwen: CatalogEntry = {
     resume: { args: ["--resume", "{{session}}"] },
     images: { when: ["images"], args: ["--include-directories={{tmp}}/images"] },
     fullAccess: { when: ["full-access"], args: ["--approval-mode", "yolo"] },
-    // A trusted workspace's settings can start programs.
     readOnly: {
       unless: ["full-access"],
       args: ["--approval-mode", "default"],
       files: {
         "settings.json": {
-          security: { folderTrust: { enabled: true } },
           permissions: {
             deny: [
               "run_shell_command",
@@ -94,10 +93,24 @@ export const qwen: CatalogEntry = {
             ],
           },
         },
+      },
+    },
+    // A trusted workspace's settings can start programs, but in an untrusted one it starts no MCP server.
+    untrusted: {
+      unless: ["full-access", "mcp"],
+      files: {
+        "settings.json": { security: { folderTrust: { enabled: true } } },
         "home/trustedFolders.json": { "{{cwd}}": "DO_NOT_TRUST" },
       },
     },
-    instructions: { unless: ["full-access"], files: { "home/QWEN.md": "{{instructions}}" } },
+    unconfinedTrust: {
+      when: ["mcp", "cwd"],
+      unless: ["full-access", "sandboxed"],
+      refuse:
+        "runs tools only in a folder that it trusts, whose settings can start programs. Install the OS sandbox, or leave out cwd or the tools.",
+    },
+    onlyOurServers: { unless: ["full-access"], each: "mcpServer", args: ["--allowed-mcp-server-names={{item}}"] },
+    instructions: { unless: ["full-access", "mcp"], files: { "home/QWEN.md": "{{instructions}}" } },
     noTools: {
       when: ["no-tools"],
       files: {
@@ -167,6 +180,7 @@ export const qwen: CatalogEntry = {
       },
       { match: { type: "result", is_error: true }, error: { message: "error.message" } },
       { match: { type: "result" }, end: "turn" },
+      { from: "watch", match: { error: null }, cutOffWhen: [{ "response.choices.0.finish_reason": "length" }] },
       { from: "watch", match: { error: "*" }, retry: { message: "error.message" } },
     ],
   },

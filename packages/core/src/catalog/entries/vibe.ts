@@ -40,13 +40,8 @@ export const vibe: CatalogEntry = {
     readOnlyTools: ["read_file", "grep"],
     lateToolEvents: true,
     rules: [
-      {
-        match: { role: "assistant", type: null },
-        responding: true,
-        reasoning: "reasoning_content",
-        message: "content",
-      },
-      { match: { role: "assistant", type: "message" }, responding: true, message: "content.*.text" },
+      { match: { role: "assistant", type: null }, reasoning: "reasoning_content", message: "content" },
+      { match: { role: "assistant", type: "message" }, message: "content.*.text" },
       {
         match: { role: "assistant" },
         each: "tool_calls",
@@ -56,7 +51,6 @@ export const vibe: CatalogEntry = {
       { match: { type: "reasoning" }, reasoning: "text" },
       {
         match: { type: "effect" },
-        responding: true,
         toolCall: { id: "id", name: "detail.toolName|title", input: "detail.input" },
       },
       {
