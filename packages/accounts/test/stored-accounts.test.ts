@@ -71,6 +71,8 @@ describe("reading", () => {
       "with padded values in another case",
       FIXTURE.replace(/"(openai|oauth|round_robin)"/g, (_, word) => `" ${word.toUpperCase()} "`),
     ],
+    ["with camelCase keys", FIXTURE.replace(/^\w+/gm, (key) => key.replace(/_(.)/g, (_, next) => next.toUpperCase()))],
+    ["with its format stated", `format = 1\n${FIXTURE}`],
     ["with an offset that has no colon", FIXTURE.replace("12:00:00Z", "13:00:00+0100")],
     ["with a bare date-time", FIXTURE.replace(/"(2027.*)"/, "$1")],
   ])("opens the first format %s", async (_, text) => {
@@ -133,7 +135,7 @@ describe("reading", () => {
     );
     expect(stored.accounts).toMatchObject([{ id: "unnamed", apiKey: "plain" }]);
     expect(stored.warnings.map(({ message }) => message).join("\n")).toMatch(
-      /Did you mean monthly_budget_cents.*\n.*api_key_enc.*\n.*"best"/,
+      /Did you mean "monthly_budget_cents".*\n.*api_key_enc.*\n.*"best"/,
     );
   });
 
@@ -246,6 +248,16 @@ describe("editing", () => {
     const home = folder(text);
     await expect(addAccount({ id: "new", apiKey: "k", ...fields }, home)).rejects.toThrow(message);
     expect(readFileSync(home.path)).toEqual(Buffer.from(text));
+  });
+
+  test("a file from a newer release is neither read nor edited", async () => {
+    const newer = `format = 2\n${FIXTURE}`;
+    const home = folder(newer);
+    const message = `${home.path}: It has format 2, from a newer Understudy.`;
+    await expect(readAccounts(home)).rejects.toThrow(message);
+    await expect(addAccount({ id: "new", apiKey: "k" }, home)).rejects.toThrow(message);
+    await expect(removeAccount("main", home)).rejects.toThrow(message);
+    expect(home.text()).toBe(newer);
   });
 
   test("a damaged key file is never replaced", async () => {

@@ -90,16 +90,21 @@ test.each([
   ['[runtime]\nprovider = "claude"\nProvider = "codex"', /"provider" and "Provider" are the same key/],
   ['[mcp_servers.x]\nargs = ["a"]', /\[mcp_servers.x\] needs either a command/],
   ['[mcp_servers."a b"]\ncommand = "x"', /cannot name an MCP server/],
-  ['[mcp_servers.x]\ncommand = "x"\nenv = { A = "secret://env/UNSET" }', /env.A refers to the variable UNSET/],
+  [
+    '[mcp_servers.x]\ncommand = "x"\nenv = { A = "secret://env/UNSET" }',
+    /env.A is unusable: The variable UNSET is not set/,
+  ],
   ['[mcp_servers.x]\ncommand = "x"\nenv = { A = "secret://vault/x" }', /must be secret:\/\/env\/NAME/],
   [Buffer.from("\uFEFF[runtime]", "utf16le"), /Save it as UTF-8/],
+  ["format = 2", /format 2, from a newer Understudy/],
+  [`a = ${"[".repeat(65)}${"]".repeat(65)}`, /line 1.*nested/],
   [`a = ${"[".repeat(100_000)}`, /line 1.*nested/],
-  [`# ${"x".repeat(5 * 2 ** 20)}`, /at most 4 MiB/],
+  [`# ${"x".repeat(5 * 2 ** 20)}`, /larger than the limit of 4194304 bytes/],
 ])("refuses bad file %#, naming it and the fix", async (toml, cause) => {
   const dir = machine().agent(toml);
   const error = await loadAgent(dir).catch((thrown) => thrown);
   expect(error).toMatchObject({ kind: "invalid_request", message: expect.stringMatching(cause) });
-  expect(error.message.startsWith(`${join(dir, "agent.toml")}: `)).toBe(true);
+  expect(error.message.startsWith(join(dir, "agent.toml"))).toBe(true);
 });
 
 test("names a missing file, and a fault in the home's config", async () => {

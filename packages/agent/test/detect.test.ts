@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
+import { getEventListeners } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { accountPool } from "@understudy/accounts";
 import { createRegistry } from "@understudy/agent";
-import { memoryStore } from "@understudy/core";
+import { type JsonValue, memoryStore } from "@understudy/core";
 import { CATALOG, RUNTIME_IDS } from "@understudy/core/catalog";
 import { expect, test, vi } from "vitest";
 import { harnessConfig, machine, serve } from "./support/machine.ts";
@@ -43,18 +44,21 @@ test("reports the version against the verified one, and signed in, out or unknow
   expect([copilot.ok, copilot.versionMatch, copilot.signedIn]).toEqual([true, "newer", undefined]);
 });
 
-test("searches added folders and the home's install folders, unless the search is confined", async () => {
-  const { program, root } = machine();
-  const [added, local] = ["made-up-added", "made-up-local"];
-  harnessConfig({ added: { binary: added, template: [] }, local: { binary: local, template: [] } });
-  const paths = [program(added, "", { folder: "extra" }), program(local, "", { folder: "user/.local/bin" })];
-  const found = (registry = createRegistry({ folders: [join(root, "extra")] })) =>
-    Promise.all(["added", "local"].map(async (id) => (await registry.status(id)).path));
-  expect(await found()).toEqual([undefined, undefined]);
-  expect((await createRegistry().runtime("local").describe())[0]?.unavailable).toContain("not installed");
-  vi.stubEnv("UNDERSTUDY_PATH", undefined);
-  expect(await found()).toEqual(paths);
-});
+test.each([".local/bin", ".bun/bin", ".volta/bin", ".npm-global/bin", ".asdf/shims"])(
+  "searches added folders and ~/%s, unless the search is confined",
+  async (folder) => {
+    const { program, root } = machine();
+    const [added, local] = ["made-up-added", "made-up-local"];
+    harnessConfig({ added: { binary: added, template: [] }, local: { binary: local, template: [] } });
+    const paths = [program(added, "", { folder: "extra" }), program(local, "", { folder: `user/${folder}` })];
+    const found = (registry = createRegistry({ folders: [join(root, "extra")] })) =>
+      Promise.all(["added", "local"].map(async (id) => (await registry.status(id)).path));
+    expect(await found()).toEqual([undefined, undefined]);
+    expect((await createRegistry().runtime("local").describe())[0]?.unavailable).toContain("not installed");
+    vi.stubEnv("UNDERSTUDY_PATH", undefined);
+    expect(await found()).toEqual(paths);
+  },
+);
 
 test("a hanging binary holds up no other, and is ended", async () => {
   const { program, write, root } = machine();
@@ -97,15 +101,52 @@ test("another process finds the cache warm through the store", async () => {
   expect(starts()).toEqual(["codex --version"]);
 });
 
-test("opens a version 1 cache record, and probes again rather than read another version", async () => {
-  machine().program("codex");
+/** A registry whose store holds these values for every question about status and models. */
+function registryWithCache(values: Record<string, JsonValue>) {
+  const compareAndSet = vi.fn(async () => true);
+  async function get(key: string) {
+    const [kind, topic = ""] = key.split("/");
+    return kind === "discovery" ? { key, value: values[topic] ?? null, version: "1" } : undefined;
+  }
+  return { registry: createRegistry({ store: { ...memoryStore(), get, compareAndSet } }), compareAndSet };
+}
+
+test("opens the cache's first format", async () => {
+  const { program, starts } = machine();
+  program("codex");
   const fixture = JSON.parse(readFileSync(new URL("./fixtures/discovery-v1.json", import.meta.url), "utf8"));
-  const statusWith = (value: typeof fixture) => {
-    const get = async (key: string) => (key.startsWith("discovery/") ? { key, value, version: "1" } : undefined);
-    return createRegistry({ store: { ...memoryStore(), get } }).status("codex");
-  };
-  expect(await statusWith(fixture)).toMatchObject({ version: "0.177.3", signedIn: true });
-  expect(await statusWith({ ...fixture, version: 2 })).toMatchObject({ version: "1.0.0", signedIn: false });
+  const { registry } = registryWithCache(fixture);
+  expect(await registry.status("codex")).toMatchObject({ version: "0.177.3", signedIn: true });
+  expect(await registry.models("codex")).toEqual(fixture.models.found);
+  expect(starts()).toEqual([]);
+});
+
+test.each([
+  ["replaces a damaged cache record", { format: 1, found: null }, 2],
+  ["leaves a newer cache record alone", { format: 2, found: {} }, 0],
+])("probes again, and %s", async (_, value, writes) => {
+  machine().program("codex");
+  const { registry, compareAndSet } = registryWithCache({ status: value, models: value });
+  expect(await registry.status("codex")).toMatchObject({ version: "1.0.0", signedIn: false });
+  expect((await registry.models("codex"))[0]?.source).toBe("catalog");
+  expect(compareAndSet).toHaveBeenCalledTimes(writes);
+});
+
+test("an entry changed in the registry's options shows everywhere", async () => {
+  machine();
+  const entry = { install: { package: "codex-mirror" }, login: { args: ["enter"] }, models: ["gpt-own"] };
+  const registry = createRegistry({ runtimes: { codex: { entry } } });
+  expect(registry.entries[1]?.models).toEqual(["gpt-own"]);
+  expect((await registry.status("codex")).installCommand).toBe("npm install -g codex-mirror");
+  expect(registry.installPlan("codex").command).toBe("npm install -g codex-mirror");
+  expect(registry.loginPlan("codex").command).toBe("codex enter");
+  expect(await registry.models("codex")).toMatchObject([{ id: "gpt-own" }]);
+});
+
+test.each([0, 1.5, Number.NaN, 2 ** 31])("refuses a timeoutMs of %d", async (timeoutMs) => {
+  machine();
+  await expect(createRegistry().detect({ timeoutMs })).rejects.toThrow("timeoutMs must be");
+  expect(() => createRegistry().login("codex", { timeoutMs })).toThrow("timeoutMs must be");
 });
 
 test("a broken store costs only the cache", async () => {
@@ -139,5 +180,6 @@ test("an abort rejects at once", async () => {
   machine().program("codex", "sleep 1", { version: "" });
   const controller = new AbortController();
   const detecting = createRegistry().detect({ signal: controller.signal, onResult: () => controller.abort("enough") });
+  expect(getEventListeners(controller.signal, "abort")).toHaveLength(1);
   await expect(detecting).rejects.toBe("enough");
 });

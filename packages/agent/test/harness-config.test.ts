@@ -97,6 +97,7 @@ test.each([
   ['{"agy": {}, "antigravity": {}}', /antigravity is there twice/],
   ['{"mine": {"binary": "x", "args": [], "install": {"channel": "npm"}}}', /needs a channel and a package/],
   ['{"__proto__": {"binary": "x", "args": []}}', /cannot name a runtime/],
+  [`{"qwen": {"label": "${"x".repeat(2 ** 17)}"}}`, /larger than the limit of 131072 bytes/],
   [`{"qwen": {"output": {"rules": ${"[".repeat(5000)}${"]".repeat(5000)}}}}`, /nested at most 32 deep/],
 ])("reports the cause in invalid config %#", (json, cause) => {
   machine();

@@ -17,6 +17,26 @@ test("adds, lists and removes accounts, and never shows or stores a key in the c
   expect([home.listAccounts(), (await openHome()).listAccounts()]).toEqual([[], []]);
 });
 
+test("the key in [api] is an account that only an edit by hand removes", async () => {
+  machine().config('[api]\nanthropic_api_key = "old-key"');
+  const home = await openHome();
+  await expect(home.removeAccount("api")).rejects.toThrow(/key in \[api\] of .*config.toml/);
+  expect(home.listAccounts()).toMatchObject([{ id: "api", provider: "anthropic" }]);
+});
+
+test.each([
+  ["[[acounts]]", "accounts"],
+  ["[rotaton]", "rotation"],
+  ['[rotation]\nstratgy = "least_cost"', "strategy"],
+  ['[rotation]\nstrategy = "round_robbin"', "round_robin"],
+  ["[antigravty]", "antigravity"],
+  ['[antigravity]\nauht = "login"', "auth"],
+])("the near miss %j in config.toml gets one suggestion", async (toml, meant) => {
+  machine().config(toml);
+  const message = expect.stringMatching(new RegExp(`config.toml: .*Did you mean "${meant}"`));
+  expect((await openHome()).warnings).toEqual([{ code: "config_key_ignored", message }]);
+});
+
 test("rotation, costs and blocks reach the next process, until they are reset", async () => {
   const { config } = machine();
   const server = await serve(({ apiKey }) => (apiKey === "bad" ? { error: "auth" } : "ok"));

@@ -55,17 +55,18 @@ test("openai-compat posts to api_url with the model and clamped effort, and with
 });
 
 test("api_url gets api_key, or else only the accounts that name it", async () => {
-  const { agent, config } = machine();
+  const { agent, config, write } = machine();
   const server = await serve(["ok"]);
   config(
     account("vendor", 'provider = "openai"') + account("proxy", `provider = "openai"\nbase_url = "${server.url}/v1/"`),
   );
   vi.stubEnv("PROXY_KEY", "from-variable");
   const toml = `[runtime]\nprovider = "openai"\napi_url = "${server.url}/v1"\n`;
-  for (const more of ["", 'api_key = "secret://env/PROXY_KEY"']) {
+  const file = write("key.txt", "\uFEFFfrom-file\r\n");
+  for (const more of ["", 'api_key = "secret://env/PROXY_KEY"', `api_key = 'secret://file/${file}'`]) {
     await (await loadAgent(agent(toml + more))).execute({ prompt: "hi" });
   }
-  expect(server.requests.map(({ apiKey }) => apiKey)).toEqual(["key-proxy", "from-variable"]);
+  expect(server.requests.map(({ apiKey }) => apiKey)).toEqual(["key-proxy", "from-variable", "from-file"]);
 });
 
 test.each([
@@ -155,6 +156,37 @@ test.each([
   const [target] = await (await loadAgent(agent('runtime = "antigravity"'))).describe();
   expect([target?.account, target?.unavailable]).toEqual([expected, undefined]);
 });
+
+test("an account that cannot be decrypted is left out, and the agent says so", async () => {
+  const { agent, config } = machine();
+  config('[[accounts]]\nid = "openai-prod"\ntype = "api_key"\nprovider = "openai"\napi_key_enc = "..."');
+  const loaded = await loadAgent(agent('runtime = "openai_api"'));
+  expect(codesOf(loaded.warnings)).toEqual(["account_left_out"]);
+  expect((await loaded.describe())[0]?.unavailable).toContain("OPENAI_API_KEY");
+});
+
+// Antigravity is not among the pinned binaries, so this shows only what we give it.
+test.each([
+  ['auth = "api_key"', "key [given]", undefined, "gemini"],
+  ['auth = "login"', "key []", "gemini", undefined],
+  ["", "key []", "gemini", "gemini"],
+])(
+  "unverified: Antigravity takes over from an absent Claude, with [antigravity] %j",
+  async (line, text, before, after) => {
+    const { agent, config, program, write } = machine();
+    program(
+      "agy",
+      `echo '{"event":"result","result":{"status":"SUCCESS","response":"key ['"\${GEMINI_API_KEY:+given}"']"}}'`,
+    );
+    const settings = write("user/.gemini/antigravity-cli/settings.json", JSON.stringify({ modelProvider: before }));
+    config(`[antigravity]\n${line}`);
+    vi.stubEnv("GEMINI_API_KEY", "host-key");
+    const toml = '[runtime]\nprovider = "claude"\nfallback = "antigravity"\n[capabilities]\ncomputer_use = true';
+    const response = await (await loadAgent(agent(toml))).execute({ prompt: "hi" });
+    expect(response).toMatchObject({ runtime: "antigravity", text });
+    expect(JSON.parse(readFileSync(settings, "utf8")).modelProvider).toBe(after);
+  },
+);
 
 test("a cwd moves the working folder alone; a bad one warns and means the agent's own", async () => {
   const { agent: folder, program, root } = machine();

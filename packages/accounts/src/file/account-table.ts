@@ -1,18 +1,19 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { Credential } from "@understudy/core";
-import { compact, messageOf, suggest } from "@understudy/core/internal";
-import { invalid, quoted } from "../invalid.ts";
+import { compact, didYouMean, invalid, messageOf, quote } from "@understudy/core/internal";
 import { type Account, checkAccount, providerIdOf } from "../pool/account.ts";
-import { idOf, plainKey, type Table, valueAt } from "./config-file.ts";
+import { idOf } from "./config-file.ts";
+import { expandHome } from "./expand-home.ts";
+import { knownFields, matchName } from "./key-names.ts";
 import type { SecretReader } from "./secrets.ts";
+import type { Table } from "./toml-file.ts";
 
 export const KEY_FIELDS: readonly string[] = ["anthropic_api_key_enc", "api_key_enc", "anthropic_api_key", "api_key"];
 const TOKEN_FIELDS = ["oauth_token_enc", "oauth_token"];
-const KNOWN_FIELDS = [
-  ...["id", "label", "type", "provider", "priority", "monthly_budget_cents", "base_url", "expires_at"],
-  ...["profile", "config_dir", "email", "subscription", ...KEY_FIELDS, ...TOKEN_FIELDS],
-];
+const SETTINGS = ["id", "label", "type", "provider", "priority", "monthly_budget_cents", "base_url", "expires_at"];
+const LOGIN_FIELDS = ["profile", "config_dir", "email", "subscription"];
+const KNOWN_FIELDS = [...SETTINGS, ...LOGIN_FIELDS, ...KEY_FIELDS, ...TOKEN_FIELDS];
 const DEFAULT_BUDGET_CENTS = 5000;
 const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d))?$/i;
 
@@ -22,16 +23,17 @@ export interface TableContext {
 }
 
 /** The account in one `[[accounts]]` table. One with no usable credential is left out, with a warning. */
-export async function readAccountTable(table: Table, context: TableContext): Promise<Account | undefined> {
-  const id = idOf(table);
-  const name = `Account ${quoted(id)}`;
-  for (const key of Object.keys(table).filter((typed) => !KNOWN_FIELDS.includes(plainKey(typed)))) {
-    const near = /budget/i.test(key) ? "monthly_budget_cents" : suggest(key, KNOWN_FIELDS);
-    context.warn("config_key_ignored", `${name}: ${quoted(key)} is ignored.${near ? ` Did you mean ${near}?` : ""}`);
-  }
+export async function readAccountTable(typed: Table, context: TableContext): Promise<Account | undefined> {
+  const id = idOf(typed);
+  const name = `Account ${quote(id)}`;
+  const table = knownFields(typed, KNOWN_FIELDS, (key) => {
+    // Any spelling of a budget gets the hint: left unread, it would quietly mean the default.
+    const hint = didYouMean(/budget/i.test(key) ? "monthly_budget_cents" : key, KNOWN_FIELDS);
+    context.warn("config_key_ignored", `${name}: ${quote(key)} is ignored.${hint}`);
+  });
 
-  const type = plainKey(textAt(table, "type") ?? "api_key");
-  if (type !== "api_key" && type !== "oauth") throw invalid(`${name}: type must be "api_key" or "oauth".`);
+  const type = matchName(textAt(table, "type") ?? "api_key", ["api_key", "oauth"] as const);
+  if (type === undefined) throw invalid(`${name}: type must be "api_key" or "oauth".`);
   const cents = numberAt(table, "monthly_budget_cents") ?? DEFAULT_BUDGET_CENTS;
   if (cents < 0) throw invalid(`${name}: monthly_budget_cents must be 0 (no limit) or more.`);
   const provider = providerIdOf(id, textAt(table, "provider"));
@@ -86,7 +88,8 @@ async function credentialIn(
 }
 
 function loginFolderOf(table: Table, provider: string): string | undefined {
-  const folder = textAt(table, "config_dir")?.replace(/^~(?=[\\/])/, () => homedir());
+  const typed = textAt(table, "config_dir");
+  const folder = typed && expandHome(typed);
   if (folder !== undefined && !isAbsolute(folder)) throw wrongValue(table, "config_dir", "an absolute path");
   if (folder !== undefined || provider !== "anthropic") return folder;
   const profile = textAt(table, "profile") ?? "default";
@@ -97,19 +100,19 @@ function loginFolderOf(table: Table, provider: string): string | undefined {
 }
 
 function textAt(table: Table, key: string): string | undefined {
-  const value = valueAt(table, key) ?? "";
+  const value = table[key] ?? "";
   if (typeof value !== "string") throw wrongValue(table, key, "text in quotes");
   return value.trim() || undefined;
 }
 
 function numberAt(table: Table, key: string): number | undefined {
-  const value = valueAt(table, key);
+  const value = table[key];
   if (value === undefined || Number.isFinite(value)) return value as number | undefined;
   throw wrongValue(table, key, "a number without quotes");
 }
 
 function timeAt(table: Table, key: string): number | undefined {
-  const value = valueAt(table, key);
+  const value = table[key];
   const text = value instanceof Date ? value.toISOString() : textAt(table, key);
   if (text === undefined) return undefined;
   const time = ISO_TIME.test(text) ? Date.parse(text) : Number.NaN;
@@ -118,5 +121,5 @@ function timeAt(table: Table, key: string): number | undefined {
 }
 
 function wrongValue(table: Table, key: string, expected: string): Error {
-  return invalid(`Account ${quoted(idOf(table))}: ${key} must be ${expected}.`);
+  return invalid(`Account ${quote(idOf(table))}: ${key} must be ${expected}.`);
 }

@@ -2,22 +2,13 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { AgentError } from "@understudy/core";
-import { compact, messageOf } from "@understudy/core/internal";
-import { invalid, quoted } from "../invalid.ts";
+import { compact, invalid, messageOf, quote } from "@understudy/core/internal";
 import { type Account, checkAccount, isReference, nameKey, type PooledAccount } from "../pool/account.ts";
-import {
-  type AccountFileOptions,
-  accountTables,
-  type ConfigFile,
-  configPath,
-  idOf,
-  MAX_CONFIG_BYTES,
-  type Table,
-  withConfig,
-} from "./config-file.ts";
+import { type AccountFileOptions, accountTables, configPath, idOf } from "./config-file.ts";
 import { encrypt, keyPathBeside, newKey, readKey } from "./key-file.ts";
 import { parseReference, REFERENCE_FORMS } from "./secrets.ts";
 import { appendAccount, cutAccount } from "./toml-edit.ts";
+import { MAX_TOML_BYTES, type Table, type TomlFile, withToml } from "./toml-file.ts";
 import { writePrivate } from "./write-private.ts";
 
 /**
@@ -29,7 +20,7 @@ export async function addAccount(account: Account, options: AccountFileOptions):
   const path = configPath(options);
   const pooled = checkAccount(account);
   const { id, label, type, provider, baseUrl, expiresAt, prices } = pooled.info;
-  if (prices !== undefined) throw invalid(`Account ${quoted(id)} has prices, which config.toml cannot hold.`);
+  if (prices !== undefined) throw invalid(`Account ${quote(id)} has prices, which config.toml cannot hold.`);
   const settings = {
     id,
     label,
@@ -41,7 +32,7 @@ export async function addAccount(account: Account, options: AccountFileOptions):
     expires_at: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
   };
   await edit(path, async (config) => {
-    if (indexesOf(config, id).length > 0) throw invalid(`There is already an account ${quoted(id)}. Remove it first.`);
+    if (indexesOf(config, id).length > 0) throw invalid(`There is already an account ${quote(id)}. Remove it first.`);
     return appendAccount(config, compact({ ...settings, ...(await credentialFields(pooled, keyPathBeside(path))) }));
   });
 }
@@ -52,21 +43,20 @@ export async function removeAccount(id: string, options: AccountFileOptions): Pr
   if (!existsSync(path)) return false;
   return edit(path, async (config) => {
     const [index, other] = indexesOf(config, id);
-    if (other !== undefined) throw invalid(`Two accounts have the id ${quoted(id)}. Remove one by hand.`);
+    if (other !== undefined) throw invalid(`Two accounts have the id ${quote(id)}. Remove one by hand.`);
     return index === undefined ? undefined : cutAccount(config, index);
   });
 }
 
-function indexesOf({ document }: ConfigFile, id: string): number[] {
+function indexesOf({ document }: TomlFile, id: string): number[] {
   return accountTables(document).flatMap((table, index) => (nameKey(idOf(table)) === nameKey(id) ? [index] : []));
 }
 
 function centsOf({ info }: PooledAccount, usd: number | undefined): number | undefined {
   if (usd === undefined) return undefined;
   if (usd === Number.POSITIVE_INFINITY) return 0;
-  if (info.type === "oauth") throw invalid(`Account ${quoted(info.id)}: config.toml holds budgets for API keys only.`);
-  if (usd < 0.01)
-    throw invalid(`Account ${quoted(info.id)} needs a budget of a cent or more: 0 is stored as no limit.`);
+  if (info.type === "oauth") throw invalid(`Account ${quote(info.id)}: config.toml holds budgets for API keys only.`);
+  if (usd < 0.01) throw invalid(`Account ${quote(info.id)} needs a budget of a cent or more: 0 is stored as no limit.`);
   return Math.round(usd * 100);
 }
 
@@ -76,7 +66,7 @@ async function credentialFields({ info, kind, credentials }: PooledAccount, keyP
   const field = kind === "oauthToken" ? "oauth_token" : info.provider === "anthropic" ? "anthropic_api_key" : "api_key";
   if (isReference(secret)) {
     if (parseReference(secret) === undefined)
-      throw invalid(`Account ${quoted(info.id)}: a reference must be ${REFERENCE_FORMS}.`);
+      throw invalid(`Account ${quote(info.id)}: a reference must be ${REFERENCE_FORMS}.`);
     return { [field]: secret };
   }
   let key = await readKey(keyPath);
@@ -88,7 +78,7 @@ async function credentialFields({ info, kind, credentials }: PooledAccount, keyP
 }
 
 /** Replaces the file with what `change` returns, under a lock, and says whether it did. */
-async function edit(path: string, change: (config: ConfigFile) => Promise<string | undefined>): Promise<boolean> {
+async function edit(path: string, change: (config: TomlFile) => Promise<string | undefined>): Promise<boolean> {
   // Loaded here because importing it adds signal handlers.
   const { default: lockfile } = await import("proper-lockfile");
   let lost: Error | undefined;
@@ -102,10 +92,9 @@ async function edit(path: string, change: (config: ConfigFile) => Promise<string
         lost = error;
       },
     });
-    const text = await withConfig(path, change);
+    const text = await withToml(path, change);
     if (text === undefined) return false;
-    if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
-      throw new Error(`it would pass the limit of ${MAX_CONFIG_BYTES} bytes`);
+    if (Buffer.byteLength(text) > MAX_TOML_BYTES) throw new Error(`it would pass the limit of ${MAX_TOML_BYTES} bytes`);
     if (lost !== undefined) throw lost;
     await writePrivate(path, text);
     return true;

@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { dirname, join } from "node:path";
-import { invalid } from "../invalid.ts";
+import { invalid } from "@understudy/core/internal";
 import { readBytes } from "./read-bytes.ts";
 
 // An encrypted value is the base64 of an AES-256-GCM nonce, ciphertext and tag.

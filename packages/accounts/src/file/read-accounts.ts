@@ -1,22 +1,13 @@
 import type { Warning } from "@understudy/core";
-import { compact } from "@understudy/core/internal";
-import { invalid, quoted } from "../invalid.ts";
+import { compact, didYouMean, invalid, isRecord, quote, unknownName } from "@understudy/core/internal";
 import { type Account, nameKey } from "../pool/account.ts";
 import type { Strategy } from "../rotation/strategy.ts";
 import { KEY_FIELDS, readAccountTable, type TableContext } from "./account-table.ts";
-import {
-  type AccountFileOptions,
-  accountTables,
-  configPath,
-  idOf,
-  plainKey,
-  type Table,
-  tableAt,
-  valueAt,
-  withConfig,
-} from "./config-file.ts";
+import { type AccountFileOptions, accountTables, configPath, idOf } from "./config-file.ts";
 import { keyPathBeside } from "./key-file.ts";
+import { knownFields, matchName } from "./key-names.ts";
 import { type Environment, secretReader } from "./secrets.ts";
+import { type Table, withToml } from "./toml-file.ts";
 
 export interface ReadAccountsOptions extends AccountFileOptions {
   /** Where `secret://env/NAME` is looked up. Default `process.env`. */
@@ -33,6 +24,7 @@ export interface StoredAccounts {
   readonly warnings: Warning[];
 }
 
+const COOLDOWN_KEY = "cooldown_after_rate_limit_seconds";
 const STRATEGY_NAMES: ReadonlyMap<string, Strategy> = new Map([
   ["priority", "priority"],
   ["failover", "priority"],
@@ -51,44 +43,51 @@ export async function readAccounts(options: ReadAccountsOptions): Promise<Stored
     readSecret: secretReader(keyPathBeside(path), options.env ?? process.env),
     warn: (code, message) => warnings.push({ code, message: `${path}: ${message}` }),
   };
-  return withConfig(path, async ({ document }) => {
-    if (valueAt(document, "account") !== undefined) {
-      context.warn("config_key_ignored", '"account" is ignored. Did you mean [[accounts]]?');
-    }
+  return withToml(path, async ({ document }) => {
+    const { rotation } = fieldsOf(document, ["accounts", "rotation"], context);
     const tables = accountTables(document);
     const accounts: Account[] = [];
     const ids = new Set<string>();
     for (const table of tables.length > 0 ? tables : legacyTables(document)) {
       const id = idOf(table);
-      if (ids.has(nameKey(id))) throw invalid(`Two accounts have the id ${quoted(id)}. Give each its own.`);
+      if (ids.has(nameKey(id))) throw invalid(`Two accounts have the id ${quote(id)}. Give each its own.`);
       ids.add(nameKey(id));
       const account = await readAccountTable(table, context);
       if (account !== undefined) accounts.push(account);
     }
-    return compact({ accounts, ...readRotation(tableAt(document, "rotation"), context), warnings });
+    return compact({ accounts, ...readRotation(asTable(rotation, "rotation"), context), warnings });
   });
+}
+
+/** The file may hold other programs' keys, so only a near miss of one of ours is reported. */
+function fieldsOf(table: Table, names: readonly string[], { warn }: TableContext): Table {
+  return knownFields(table, names, (key) => {
+    const hint = didYouMean(key, names);
+    if (hint) warn("config_key_ignored", `${quote(key)} is ignored.${hint}`);
+  });
+}
+
+function asTable(value: unknown, key: string): Table {
+  if (value === undefined || isRecord(value)) return value ?? {};
+  throw invalid(`${key} must be a table, written [${key}].`);
 }
 
 /** Before `[[accounts]]`, the one Anthropic key was in `[api]`. */
 function legacyTables(document: Table): Table[] {
-  const keys = Object.entries(tableAt(document, "api")).filter(
-    ([key, value]) => KEY_FIELDS.includes(plainKey(key)) && value !== "",
-  );
-  return keys.length === 0 ? [] : [{ id: "api", ...Object.fromEntries(keys) }];
+  const keys = knownFields(asTable(knownFields(document, ["api"]).api, "api"), KEY_FIELDS);
+  return Object.values(keys).some((key) => key !== "") ? [{ id: "api", ...keys }] : [];
 }
 
-function readRotation(table: Table, { warn }: TableContext): Pick<StoredAccounts, "strategy" | "cooldownMs"> {
-  const name = valueAt(table, "strategy");
-  const strategy = STRATEGY_NAMES.get(plainKey(String(name)));
-  if (name !== undefined && strategy === undefined) {
-    warn(
-      "config_key_ignored",
-      `[rotation] strategy ${quoted(String(name))} is not priority, round_robin or least_cost. Using priority.`,
-    );
+function readRotation(table: Table, context: TableContext): Pick<StoredAccounts, "strategy" | "cooldownMs"> {
+  const { strategy: typed, [COOLDOWN_KEY]: seconds } = fieldsOf(table, ["strategy", COOLDOWN_KEY], context);
+  const names = [...STRATEGY_NAMES.keys()];
+  const strategy = STRATEGY_NAMES.get(matchName(String(typed), names) ?? "");
+  if (typed !== undefined && strategy === undefined) {
+    context.warn("config_key_ignored", `${unknownName("[rotation] strategy", String(typed), names)} Using priority.`);
   }
-  const seconds = valueAt(table, "cooldown_after_rate_limit_seconds");
   if (seconds === undefined) return { strategy };
-  if (typeof seconds === "number" && Number.isFinite(seconds) && seconds >= 0)
+  if (typeof seconds === "number" && Number.isFinite(seconds) && seconds >= 0) {
     return { strategy, cooldownMs: seconds * 1000 };
-  throw invalid("[rotation] cooldown_after_rate_limit_seconds must be a number without quotes, 0 or more.");
+  }
+  throw invalid(`[rotation] ${COOLDOWN_KEY} must be a number without quotes, 0 or more.`);
 }

@@ -1,6 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import { messageOf } from "@understudy/core/internal";
-import { invalid } from "../invalid.ts";
+import { invalid, messageOf } from "@understudy/core/internal";
 
 /** A regular file's content, or `undefined` when there is none. Any other failure names the file. */
 export async function readBytes(path: string, maxBytes: number): Promise<Buffer | undefined> {
@@ -10,7 +9,7 @@ export async function readBytes(path: string, maxBytes: number): Promise<Buffer 
     if (stats.size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
     return await readFile(path);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw invalid(`Cannot read ${path}: ${messageOf(error)}.`);
+    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw invalid(`${path} cannot be read: ${messageOf(error)}.`);
   }
 }

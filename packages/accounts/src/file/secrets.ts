@@ -25,7 +25,7 @@ export function secretReader(keyPath: string, env: Environment): SecretReader {
 
   return async (field: string, value: string): Promise<string> => {
     const plain = field.endsWith("_enc") ? await decrypted(value) : value;
-    const secret = (isReference(plain) ? await follow(plain, env) : plain).trim();
+    const secret = (isReference(plain) ? await followReference(plain, env) : plain).trim();
     if (!isSendable(secret)) throw new Error("It does not give a key: one word of ASCII characters.");
     return secret;
   };
@@ -37,7 +37,8 @@ export function parseReference(reference: string): { backend: "env" | "file"; na
   return backend === "env" || (backend === "file" && isAbsolute(name)) ? { backend, name } : undefined;
 }
 
-async function follow(reference: string, env: Environment): Promise<string> {
+/** What a `secret://` reference names. Throws the reason why that cannot be had. */
+export async function followReference(reference: string, env: Environment): Promise<string> {
   const { backend, name } = parseReference(reference) ?? {};
   if (name === undefined) throw new Error(`A reference must be ${REFERENCE_FORMS}.`);
   if (backend === "env") {

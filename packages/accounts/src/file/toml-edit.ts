@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
+import { invalid } from "@understudy/core/internal";
 import { stringify } from "smol-toml";
-import { invalid } from "../invalid.ts";
-import { accountTables, type ConfigFile, parseToml, spellingOf, type Table } from "./config-file.ts";
+import { accountTables } from "./config-file.ts";
+import { bareName } from "./key-names.ts";
+import { parseToml, type Table, type TomlFile } from "./toml-file.ts";
 
 // A TOML writer would drop the comments, so edits cut and append text. The parser then checks what they did.
 
 /** In valid TOML: a string, a comment, a bracket or a line end. */
 const TOKEN = /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[[\]{}\n]/g;
 
-export function appendAccount({ text, document }: ConfigFile, table: Table): string {
-  const key = spellingOf(document, "accounts") ?? "accounts";
+export function appendAccount({ text, document }: TomlFile, table: Table): string {
+  const key = accountsKey(document);
   const tables = accountTables(document);
   const kept = key in document && tables.length === 0 ? withoutEmptyList(text, key) : text;
   const gap = kept === "" ? "" : kept.endsWith("\n") ? "\n" : "\n\n";
@@ -21,8 +23,8 @@ export function appendAccount({ text, document }: ConfigFile, table: Table): str
 }
 
 /** Removes the account's headers and values. Comments on lines of their own stay. */
-export function cutAccount({ text, document }: ConfigFile, index: number): string {
-  const key = spellingOf(document, "accounts") ?? "accounts";
+export function cutAccount({ text, document }: TomlFile, index: number): string {
+  const key = accountsKey(document);
   const kept: string[] = [];
   let current = -1;
   let cutting = false;
@@ -37,6 +39,11 @@ export function cutAccount({ text, document }: ConfigFile, index: number): strin
     if (!cutting || start === undefined || start === "#") kept.push(statement);
   }
   return checked(kept.join(""), document, key, accountTables(document).toSpliced(index, 1));
+}
+
+/** As the file spells it. */
+function accountsKey(document: Table): string {
+  return Object.keys(document).find((key) => bareName(key) === "accounts") ?? "accounts";
 }
 
 /** `accounts = []` cannot be followed by `[[accounts]]`. */

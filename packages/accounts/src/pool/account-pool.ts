@@ -1,4 +1,4 @@
-import { invalid } from "../invalid.ts";
+import { invalid } from "@understudy/core/internal";
 import { type AccountBudget, accountPayer, readBudget, type TenantBudget, tenantPayer } from "../spend/budgets.ts";
 import { type LedgerEntry, type LedgerFilter, readLedger } from "../spend/ledger.ts";
 import { checkMonth, type MonthOptions } from "../spend/month.ts";

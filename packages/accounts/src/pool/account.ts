@@ -1,7 +1,6 @@
 import type { Credential, Credentials, Prices } from "@understudy/core";
-import { compact, isRecord, suggest } from "@understudy/core/internal";
+import { compact, didYouMean, invalid, isRecord, quote } from "@understudy/core/internal";
 import { findProvider, PROVIDER_IDS } from "@understudy/core/provider-env";
-import { invalid, quoted } from "../invalid.ts";
 
 /** One way to pay one provider. It has exactly one of `apiKey`, `oauthToken` and `configDir`. */
 export interface Account {
@@ -61,16 +60,16 @@ export function checkAccount(account: Account): PooledAccount {
   const id = isRecord(account) && typeof account.id === "string" ? account.id.trim() : "";
   if (id === "" || id.length > MAX_ID_LENGTH || /\p{Cc}/u.test(id)) {
     throw invalid(
-      `An account needs an id: one line of text, of at most ${MAX_ID_LENGTH} characters. Got ${quoted(id)}.`,
+      `An account needs an id: one line of text, of at most ${MAX_ID_LENGTH} characters. Got ${quote(id)}.`,
     );
   }
   function fail(problem: string): never {
-    throw invalid(`Account ${quoted(id)} ${problem}`);
+    throw invalid(`Account ${quote(id)} ${problem}`);
   }
 
   // A misspelt budget would otherwise mean no limit.
   const unknown = Object.keys(account).find((field) => !FIELDS.includes(field));
-  if (unknown !== undefined) fail(`has an unknown field ${quoted(unknown)}. ${choices(unknown, FIELDS)}`);
+  if (unknown !== undefined) fail(`has an unknown field ${quote(unknown)}.${choices(unknown, FIELDS)}`);
 
   const [kind, extra] = KINDS.filter((name) => account[name] !== undefined);
   if (kind === undefined || extra !== undefined) fail(`needs exactly one of ${KINDS.join(", ")}.`);
@@ -91,7 +90,7 @@ export function checkAccount(account: Account): PooledAccount {
   if (baseUrl !== undefined && !isWebUrl(baseUrl)) fail("needs a base URL that starts with http:// or https://.");
   for (const [model, price] of Object.entries(prices ?? {})) {
     if (!isAmount(price?.input) || !isAmount(price.output))
-      fail(`needs an input and an output price for ${quoted(model)}.`);
+      fail(`needs an input and an output price for ${quote(model)}.`);
   }
 
   const provider = providerIdOf(id, account.provider);
@@ -114,7 +113,7 @@ export function providerIdOf(accountId: string, provider: string = "anthropic"):
   const name = String(provider);
   const found = findProvider(name);
   if (found !== undefined) return found.id;
-  throw invalid(`Account ${quoted(accountId)} has an unknown provider ${quoted(name)}. ${choices(name, PROVIDER_IDS)}`);
+  throw invalid(`Account ${quote(accountId)} has an unknown provider ${quote(name)}.${choices(name, PROVIDER_IDS)}`);
 }
 
 /** The form in which ids and labels are compared. */
@@ -140,6 +139,5 @@ function isWebUrl(url: string): boolean {
 }
 
 function choices(typed: string, valid: readonly string[]): string {
-  const near = suggest(typed, valid);
-  return near === undefined ? `Use one of ${valid.join(", ")}.` : `Did you mean "${near}"?`;
+  return didYouMean(typed, valid) || ` Use one of: ${valid.join(", ")}.`;
 }

@@ -5,8 +5,7 @@ import {
   memoryStore,
   type StateStore,
 } from "@understudy/core";
-import { isRecord } from "@understudy/core/internal";
-import { invalid, quoted } from "../invalid.ts";
+import { invalid, isRecord, quote } from "@understudy/core/internal";
 import { STRATEGIES, type Strategy } from "../rotation/strategy.ts";
 import { admit } from "../spend/admit.ts";
 import { type Account, checkAccount, isAmount, isReference, nameKey, type PooledAccount } from "./account.ts";
@@ -30,7 +29,7 @@ export class PoolState {
 
   constructor({ accounts = [], strategy = "priority", store, tenantBudgetsUsd = {}, reserveUsd }: AccountPoolOptions) {
     if (!STRATEGIES.includes(strategy))
-      throw invalid(`The strategy ${quoted(String(strategy))} is not one of ${STRATEGIES.join(", ")}.`);
+      throw invalid(`The strategy ${quote(String(strategy))} is not one of ${STRATEGIES.join(", ")}.`);
     if (reserveUsd !== undefined && !(Number.isFinite(reserveUsd) && reserveUsd > 0))
       throw invalid("reserveUsd must be a number above 0.");
     if (!Array.isArray(accounts)) throw invalid("A pool's `accounts` must be an array.");
@@ -54,10 +53,10 @@ export class PoolState {
   add(account: Account): PooledAccount {
     const pooled = checkAccount(account);
     const { id, provider } = pooled.info;
-    if (this.#byId.has(nameKey(id))) throw invalid(`Two accounts have the id ${quoted(id)}. Give each its own.`);
+    if (this.#byId.has(nameKey(id))) throw invalid(`Two accounts have the id ${quote(id)}. Give each its own.`);
     if (pooled.kind !== "configDir" && isReference(pooled.credentials[provider]?.[pooled.kind] ?? "")) {
       throw invalid(
-        `Account ${quoted(id)} has a secret:// reference, which only config.toml resolves. Pass the secret itself.`,
+        `Account ${quote(id)} has a secret:// reference, which only config.toml resolves. Pass the secret itself.`,
       );
     }
     this.#byId.set(nameKey(id), pooled);
@@ -113,5 +112,5 @@ export class PoolState {
 function checkBudget(tenant: string, usd: unknown): number | undefined {
   if (usd === undefined || usd === Number.POSITIVE_INFINITY) return undefined;
   if (isAmount(usd)) return usd;
-  throw invalid(`Tenant ${quoted(tenant)} needs a monthly budget that is a number, 0 or more.`);
+  throw invalid(`Tenant ${quote(tenant)} needs a monthly budget that is a number, 0 or more.`);
 }

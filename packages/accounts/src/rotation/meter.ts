@@ -1,5 +1,5 @@
 import { type AgentRuntime, type Chain, type ChainDefinition, type ChainOptions, defineChain } from "@understudy/core";
-import { invalid } from "../invalid.ts";
+import { invalid } from "@understudy/core/internal";
 import { stateOf } from "../pool/account-pool.ts";
 import type { AccountPool } from "../pool/definition.ts";
 import type { PoolState } from "../pool/pool-state.ts";

@@ -1,6 +1,6 @@
 import { type AgentRuntime, type Candidate, defineChain, type Target } from "@understudy/core";
+import { invalid, quote } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
-import { invalid, quoted } from "../invalid.ts";
 import { type AccountInfo, nameKey, type PooledAccount } from "../pool/account.ts";
 import { servesEndpoint } from "./endpoint.ts";
 
@@ -49,7 +49,7 @@ export async function buildRoster(
     return { ...roster, warning: { code: "accounts_unusable", message } };
   }
   if (named.length === 0 && usable.length > 0 && names.size > 0) {
-    const message = `${runtime.id} has no ${provider} account named ${only.map(quoted).join(" or ")}, so it uses all of them.`;
+    const message = `${runtime.id} has no ${provider} account named ${only.map(quote).join(" or ")}, so it uses all of them.`;
     return { ...roster, warning: { code: "accounts_not_found", message } };
   }
   return roster;

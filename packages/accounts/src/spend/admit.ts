@@ -6,8 +6,7 @@ import {
   type ChainContext,
   type Target,
 } from "@understudy/core";
-import { messageOf, untilAborted } from "@understudy/core/internal";
-import { quoted } from "../invalid.ts";
+import { messageOf, quote, untilAborted } from "@understudy/core/internal";
 import type { PooledAccount } from "../pool/account.ts";
 import type { PoolState } from "../pool/pool-state.ts";
 import { rememberAccount } from "../rotation/affinity.ts";
@@ -44,7 +43,7 @@ export async function admit(
   const payers = account === undefined ? [] : [accountPayer(account.info, month)];
   if (tenant !== undefined) {
     const budgetUsd = await untilAborted(pool.tenantBudgetUsd(tenant), context.signal).catch((cause: unknown) => {
-      throw uncheckable(`Tenant ${quoted(tenant)}`, "request", cause);
+      throw uncheckable(`Tenant ${quote(tenant)}`, "request", cause);
     });
     payers.push(tenantPayer(tenant, budgetUsd, month));
   }
@@ -89,7 +88,7 @@ function assertUsable(account: PooledAccount, pool: PoolState, target: Target): 
     (expiresAt <= Date.now() && `expired at ${new Date(expiresAt).toISOString()}. Renew it.`) ||
     (!servesEndpoint(account.info, target) && `is for another endpoint than ${target.endpoint}.`);
   if (problem)
-    throw new AgentError({ kind: "unavailable", scope: "account", message: `Account ${quoted(id)} ${problem}` });
+    throw new AgentError({ kind: "unavailable", scope: "account", message: `Account ${quote(id)} ${problem}` });
 }
 
 /** All or nothing. */

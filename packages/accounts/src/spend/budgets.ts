@@ -1,6 +1,5 @@
 import { AgentError, type StateStore } from "@understudy/core";
-import { compact, messageOf } from "@understudy/core/internal";
-import { quoted } from "../invalid.ts";
+import { compact, messageOf, quote } from "@understudy/core/internal";
 import { type AccountInfo, nameKey } from "../pool/account.ts";
 import type { Book } from "./book.ts";
 import { endOf } from "./month.ts";
@@ -43,14 +42,14 @@ export interface Payer {
 
 export function accountPayer({ id, provider, monthlyBudgetUsd }: AccountInfo, month: string): Payer {
   const key = `budget/${month}/account/${provider}/${nameKey(id)}`;
-  return { key, month, name: `Account ${quoted(id)}`, budgetUsd: monthlyBudgetUsd, scope: "account" };
+  return { key, month, name: `Account ${quote(id)}`, budgetUsd: monthlyBudgetUsd, scope: "account" };
 }
 
 export function tenantPayer(tenant: string, budgetUsd: number | undefined, month: string): Payer {
   return {
     key: `budget/${month}/tenant/${tenant}`,
     month,
-    name: `Tenant ${quoted(tenant)}`,
+    name: `Tenant ${quote(tenant)}`,
     budgetUsd,
     scope: "request",
   };

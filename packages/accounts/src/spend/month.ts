@@ -1,4 +1,4 @@
-import { invalid, quoted } from "../invalid.ts";
+import { invalid, quote } from "@understudy/core/internal";
 
 export interface MonthOptions {
   /** A calendar month in UTC, such as `2026-12`. Default: this one. */
@@ -11,7 +11,7 @@ export function currentMonth(): string {
 
 export function checkMonth({ month = currentMonth() }: MonthOptions): string {
   if (/^\d{4}-(?:0[1-9]|1[0-2])$/.test(month)) return month;
-  throw invalid(`The month ${quoted(String(month))} must be written like 2026-12.`);
+  throw invalid(`The month ${quote(String(month))} must be written like 2026-12.`);
 }
 
 /** Epoch milliseconds at which the next month starts. */

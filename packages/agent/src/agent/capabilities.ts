@@ -1,5 +1,5 @@
 import type { Permission } from "@understudy/core";
-import { didYouMean } from "../invalid.ts";
+import { didYouMean } from "@understudy/core/internal";
 import type { CapabilitiesSection } from "./file/schema.ts";
 import type { Warn } from "./file/tidy.ts";
 import { listOf } from "./file/values.ts";

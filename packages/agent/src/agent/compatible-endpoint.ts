@@ -1,4 +1,5 @@
 import type { AccountInfo } from "@understudy/accounts";
+import { isSameEndpoint } from "@understudy/accounts/internal";
 import { PRESET_IDS, type PresetId } from "@understudy/runtime-openai-compat";
 import { ownerOf, withoutProvider } from "../discovery/infer-model.ts";
 import type { RuntimeSettings } from "../registry/definition.ts";
@@ -12,9 +13,7 @@ export interface Endpoint {
 
 /** An address of the user's own gets no vendor's key: only the accounts that name it as their `base_url`. */
 export function endpointAt(baseUrl: string, accounts: readonly AccountInfo[]): Endpoint {
-  const there = accounts.filter(
-    (one) => one.baseUrl && placeOf(one.baseUrl) === placeOf(baseUrl) && presetOf(one.provider),
-  );
+  const there = accounts.filter((one) => one.baseUrl && isSameEndpoint(one.baseUrl, baseUrl) && presetOf(one.provider));
   const preset = presetOf(there[0]?.provider);
   if (!preset) return { settings: { baseUrl } };
   return { settings: { baseUrl, preset }, only: there.map(({ id }) => id) };
@@ -33,8 +32,4 @@ export function endpointFor(table: RuntimeTable, models: readonly string[]): End
 
 function presetOf(provider: string | undefined): PresetId | undefined {
   return PRESET_IDS.find((id) => id === provider);
-}
-
-function placeOf(url: string): string {
-  return new URL(url).href.replace(/\/$/, "");
 }

@@ -1,5 +1,5 @@
+import { unknownName } from "@understudy/core/internal";
 import { withoutProvider } from "../discovery/infer-model.ts";
-import { unknownName } from "../invalid.ts";
 import { CHAIN_VARIABLE } from "../overrides/harness-chain.ts";
 import { overriddenChain } from "../registry/build-chain.ts";
 import type { RuntimeKind } from "../registry/runtime-kinds.ts";

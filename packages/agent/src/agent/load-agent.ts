@@ -1,13 +1,12 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { expandHome, withToml } from "@understudy/accounts/internal";
 import type { Warning } from "@understudy/core";
-import { messageOf } from "@understudy/core/internal";
+import { invalid, messageOf } from "@understudy/core/internal";
 import { failover, utility } from "@understudy/failover";
-import { expandHome, homeAround, homeFolder } from "../home/home-folder.ts";
+import { homeAround, homeFolder } from "../home/home-folder.ts";
 import { homeRuntimes } from "../home/home-runtimes.ts";
 import { openStore } from "../home/open-store.ts";
-import { invalid } from "../invalid.ts";
-import { readToml } from "../read-toml.ts";
 import { grantOf } from "./capabilities.ts";
 import type { Agent, LoadAgentOptions } from "./definition.ts";
 import { listOf } from "./file/values.ts";
@@ -29,9 +28,7 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
   const warn = (code: string, message: string): void => void own.push({ code, message: `${filePath}: ${message}` });
   // zod takes longer to load than everything else here.
   const { checkAgentFile } = await import("./file/check-file.ts");
-  const file = await readToml(filePath, (document) => checkAgentFile(document, warn));
-  if (!file)
-    throw invalid(`${filePath} does not exist. Create it with \`understudy init\`, or give the agent's folder.`);
+  const file = await withToml(filePath, ({ document }) => checkAgentFile(document, warn));
 
   const home = homeFolder(options.home ?? homeAround(dir));
   const { store } = await openStore(options.store, home);
@@ -50,7 +47,7 @@ async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => 
   const { permission } = grant;
   const { preferred, effort, utility: utilityModel } = file.model ?? {};
   const name = basename(dir);
-  const mcpServers = mcpServersOf(file, dir);
+  const mcpServers = await mcpServersOf(file, dir);
   const { members, model } = await membersOf(blueprint);
   // A preferred model that is not the first member's still goes to whoever it belongs to.
   const fallbackModels = [...(model === undefined ? listOf(preferred) : []), ...lineup.fallbackModels];
@@ -64,9 +61,8 @@ async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => 
 function agentFileAt(path: string): string {
   if (typeof path !== "string" || path.trim() === "") throw invalid(`Give an agent's folder, or its ${AGENT_FILE}.`);
   const full = resolve(expandHome(path));
-  try {
-    return statSync(full).isDirectory() ? join(full, AGENT_FILE) : full;
-  } catch {
-    return /\.toml$/i.test(full) ? full : join(full, AGENT_FILE);
-  }
+  const isFile = existsSync(full) ? !statSync(full).isDirectory() : /\.toml$/i.test(full);
+  const file = isFile ? full : join(full, AGENT_FILE);
+  if (existsSync(file)) return file;
+  throw invalid(`${file} does not exist. Create it with \`understudy init\`, or give the agent's folder.`);
 }

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import type { AgentRequest, AgentRun, Chain, Effort, McpServer, Permission, Warning } from "@understudy/core";
-import { createRun, forwardEvents, withExecute } from "@understudy/core/internal";
-import { quote } from "../invalid.ts";
+import { createRun, forwardEvents, quote, withExecute } from "@understudy/core/internal";
 
 /** What stays with an agent wherever it works. */
 export interface Identity {

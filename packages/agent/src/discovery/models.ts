@@ -1,4 +1,5 @@
 import type { AgentRuntime, ModelInfo, Prices, Target } from "@understudy/core";
+import type { CatalogEntry } from "@understudy/core/catalog";
 import { effortLevels } from "@understudy/core/effort";
 import { compact, splitModelId, untilAborted } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
@@ -19,12 +20,17 @@ export async function discoverModels(
   const canAsk = kind.type === "cli" ? runtimes.binaryOf(kind) : targets.some(({ unavailable }) => !unavailable);
   const asking =
     live && canAsk
-      ? cache.recall(cacheKey("models", runtimes, kind, targets), refresh, () => liveModels(runtime))
+      ? cache.recall(cacheKey("models", runtimes, kind, targets), {
+          refresh,
+          isWhole: (found) => Array.isArray(found) && found.every((model) => typeof model?.id === "string"),
+          find: () => liveModels(runtime),
+        })
       : Promise.resolve([]);
   const listed = await (signal ? untilAborted(asking, signal) : asking);
-  const models = listed.length > 0 ? listed : catalogModels(kind, target);
+  const entry = runtimes.entryOf(kind);
+  const models = listed.length > 0 ? listed : catalogModels(entry, target);
   const { prices } = runtimes.settingsOf(kind);
-  return Promise.all(models.map((model) => withFacts(model, kind, target, prices)));
+  return Promise.all(models.map((model) => withFacts(model, { ...kind, entry }, target, prices)));
 }
 
 /** Empty when there is no live list, for whatever reason: the catalog stands in, and `source` says so. */
@@ -33,12 +39,12 @@ async function liveModels(runtime: AgentRuntime): Promise<Finding<ModelInfo[]>> 
   return { value, isComplete: value.length > 0 };
 }
 
-function catalogModels({ id: runtime, entry }: RuntimeKind, target: Target | undefined): ModelInfo[] {
+function catalogModels(entry: CatalogEntry, target: Target | undefined): ModelInfo[] {
   const ids = entry.models ?? [target?.model, target?.defaultModel].filter((id) => id !== undefined);
   return [...new Set(ids)].map((id) => {
     const qualifier = entry.qualifiedModels ? splitModelId(id).qualifier : undefined;
     const provider = qualifier === undefined ? target?.provider : (findProvider(qualifier)?.id ?? qualifier);
-    return { id, runtime, provider, source: "catalog" };
+    return { id, runtime: entry.id, provider, source: "catalog" };
   });
 }
 

@@ -1,8 +1,8 @@
 import type { Chain, RuntimeStatus, Target, TargetHealth } from "@understudy/core";
 import { installCommand } from "@understudy/core/catalog";
-import { compact, messageOf, untilAborted } from "@understudy/core/internal";
+import { compact, isRecord, messageOf, untilAborted } from "@understudy/core/internal";
 import { type Binary, isVersionAtLeast, probeVersion } from "@understudy/runtime-cli-generic/internal";
-import { invalid } from "../invalid.ts";
+import { checkTimeout } from "../check-timeout.ts";
 import { apiKeyHint } from "../login/login-plan.ts";
 import type { RuntimeKind } from "../registry/runtime-kinds.ts";
 import { cacheKey, type Discovery, type Finding } from "./cache.ts";
@@ -12,14 +12,16 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 
 type Probed = Pick<RuntimeReport, "version" | "signedIn" | "message">;
 
-export function detect(discovery: Discovery, { onResult, ...options }: DetectOptions): Promise<RuntimeReport[]> {
-  return Promise.all(
-    discovery.runtimes.table.catalog.map(async (kind) => {
-      const report = await statusOf(discovery, kind, options);
-      onResult?.(report);
-      return report;
-    }),
-  );
+export async function detect(discovery: Discovery, options: DetectOptions): Promise<RuntimeReport[]> {
+  const { onResult, signal, ...each } = options;
+  signal?.throwIfAborted();
+  const reports = discovery.runtimes.table.catalog.map(async (kind) => {
+    const report = await statusOf(discovery, kind, each);
+    if (!signal?.aborted) onResult?.(report);
+    return report;
+  });
+  // One listener for them all: Node prints a warning when a signal has more than ten.
+  return signal ? untilAborted(Promise.all(reports), signal) : Promise.all(reports);
 }
 
 export async function statusOf(
@@ -27,15 +29,19 @@ export async function statusOf(
   kind: RuntimeKind,
   { refresh, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: StatusOptions,
 ): Promise<RuntimeReport> {
-  if (!(Number.isInteger(timeoutMs) && timeoutMs > 0)) throw invalid("timeoutMs must be a whole number above zero.");
+  checkTimeout(timeoutMs);
   signal?.throwIfAborted();
-  const { entry } = kind;
+  const entry = runtimes.entryOf(kind);
   const runtime = runtimes.pooled(kind);
   const binary = runtimes.binaryOf(kind);
   const installed = kind.type !== "cli" || binary !== undefined;
   const targets = await runtime.describe();
   const probing = binary
-    ? cache.recall(cacheKey("status", runtimes, kind, targets), refresh, () => probe(runtime, binary, timeoutMs))
+    ? cache.recall(cacheKey("status", runtimes, kind, targets), {
+        refresh,
+        isWhole: isRecord,
+        find: () => probe(runtime, binary, timeoutMs),
+      })
     : Promise.resolve(described(targets, installed));
   const both = Promise.all([probing, coolingOf(runtime, targets)]);
   const [probed, cooling] = await (signal ? untilAborted(both, signal) : both);
@@ -111,8 +117,7 @@ async function coolingOf(runtime: Chain, targets: readonly Target[]): Promise<Co
   const usable = targets.filter(({ unavailable }) => unavailable === undefined);
   const obstacles = usable.map((target) =>
     health.find(
-      ({ account, scope, model }) =>
-        account === target.account && (scope !== "model" || model === (target.model ?? target.defaultModel)),
+      ({ account, scope, model }) => account === target.account && (scope !== "model" || model === target.model),
     ),
   );
   if (usable.length === 0 || obstacles.includes(undefined)) return { health, isDown: false };

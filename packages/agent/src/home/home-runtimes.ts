@@ -4,7 +4,6 @@ import { readAccounts } from "@understudy/accounts/file";
 import type { StateStore, Warning } from "@understudy/core";
 import type { RegistryOptions } from "../registry/definition.ts";
 import { Runtimes } from "../registry/runtimes.ts";
-import { CONFIG_FILE } from "./home-folder.ts";
 import { readRuntimeSections } from "./runtime-sections.ts";
 
 export interface HomeRuntimes {
@@ -16,7 +15,7 @@ export interface HomeRuntimes {
 /** What a home's config.toml says, under whatever `options` say. Writes nothing. */
 export async function homeRuntimes(dir: string, store: StateStore, options: RegistryOptions): Promise<HomeRuntimes> {
   const { accounts, strategy, cooldownMs, warnings } = await readAccounts({ dir });
-  const sections = await readRuntimeSections(join(dir, CONFIG_FILE), (warning) => warnings.push(warning));
+  const sections = await readRuntimeSections(dir, (warning) => warnings.push(warning));
   const runtimes = new Runtimes(
     {
       ...options,

@@ -1,11 +1,11 @@
 import type { Account, AccountBudget, AccountInfo, LedgerEntry, LedgerFilter } from "@understudy/accounts";
 import { addAccount, readAccounts, removeAccount } from "@understudy/accounts/file";
+import { configPath, nameKey } from "@understudy/accounts/internal";
 import type { StateStore, TargetHealth, Warning } from "@understudy/core";
-import { clearHealth, listHealth } from "@understudy/core/internal";
+import { clearHealth, didYouMean, invalid, listHealth, quote } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
 import type { Agent } from "../agent/definition.ts";
 import { loadAgent } from "../agent/load-agent.ts";
-import { didYouMean, invalid, quote } from "../invalid.ts";
 import { registryOf } from "../registry/create-registry.ts";
 import type { Registry, RegistryOptions } from "../registry/definition.ts";
 import { homeFolder } from "./home-folder.ts";
@@ -53,7 +53,10 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
   }
 
   return {
-    ...{ dir, store, warnings, close },
+    dir,
+    store,
+    warnings,
+    close,
     registry: registryOf(runtimes, options.cacheMs),
     loadAgent: (path) => loadAgent(path, { ...options, store: options.store ? store : undefined }),
     listAccounts: () => accounts.list(),
@@ -66,8 +69,9 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
     },
 
     async removeAccount(id) {
-      if (!(await removeAccount(id, { dir }))) noAccount(id);
-      accounts.remove(id);
+      if (await removeAccount(id, { dir })) accounts.remove(id);
+      else if (!accountIds().some((known) => isSame(known, id))) noAccount(id);
+      else throw invalid(`The account ${quote(id)} is the key in [api] of ${configPath({ dir })}. Remove it by hand.`);
     },
 
     async costs(filter = {}) {
@@ -94,5 +98,5 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
 }
 
 function isSame(first: string, second: string): boolean {
-  return first.trim().toLowerCase() === second.trim().toLowerCase();
+  return nameKey(first) === nameKey(second);
 }

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
+import { expandHome } from "@understudy/accounts/internal";
 import { memoryStore, type StateStore } from "@understudy/core";
+import { invalid } from "@understudy/core/internal";
 import { fileStore } from "@understudy/state/file";
-import { invalid } from "../invalid.ts";
-import { expandHome } from "./home-folder.ts";
 
 export interface OpenStore {
   readonly store: StateStore;

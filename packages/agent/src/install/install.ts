@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
-import { compact, messageOf } from "@understudy/core/internal";
+import { compact, invalid, messageOf } from "@understudy/core/internal";
 import { type Binary, findBinary, probeVersion } from "@understudy/runtime-cli-generic/internal";
-import { invalid } from "../invalid.ts";
 import type { RuntimeKind } from "../registry/runtime-kinds.ts";
 import type { Runtimes } from "../registry/runtimes.ts";
 import type { InstallOptions, InstallResult } from "./definition.ts";
@@ -31,8 +30,9 @@ async function installOne(
   kind: RuntimeKind,
   { prefix, force, signal, onEvent }: InstallOptions,
 ): Promise<Omit<InstallResult, "runtime">> {
-  const { binary: name, install } = kind.entry;
-  const plan = installPlan(kind.entry, prefix);
+  const entry = runtimes.entryOf(kind);
+  const { binary: name, install } = entry;
+  const plan = installPlan(entry, prefix);
   const { command, runtime } = plan;
   if (name === undefined) return { outcome: "present", message: plan.steps.join("\n") };
   const locate = (): Binary | undefined =>

@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Readable } from "node:stream";
+import { expandHome } from "@understudy/accounts/internal";
 import type { CatalogEntry } from "@understudy/core/catalog";
 import { redactSecrets } from "@understudy/core/internal";
 import {
@@ -10,7 +11,6 @@ import {
   startProcess,
   withArguments,
 } from "@understudy/runtime-cli-generic/internal";
-import { expandHome } from "../home/home-folder.ts";
 import { OutputTail, plainLine } from "../process-output.ts";
 import type { RuntimeSettings } from "../registry/definition.ts";
 import type { LoginEvent } from "./definition.ts";
@@ -26,7 +26,8 @@ export interface LoginProcess {
   readonly signal: AbortSignal;
 }
 
-const CODE_REJECTED = /\binvalid code\b/i;
+/** Claude Code 2.1.358 says "That doesn't look like the full code", and waits for another. */
+const CODE_REJECTED = /\b(invalid|full) code\b/i;
 
 /** Runs the CLI's login command. Returns why it failed, or `undefined` when it succeeded. */
 export async function* driveLogin(login: LoginProcess): AsyncGenerator<LoginEvent, string | undefined> {

@@ -26,7 +26,9 @@ export function loginPlan(entry: CatalogEntry): LoginPlan {
     terminal: `${label} signs in only through its own interface. Run \`${command}\` in a terminal on this machine.`,
   };
   return compact({
-    ...{ runtime: id, flow, command },
+    runtime: id,
+    flow,
+    command,
     needsRiskAcceptance: subscription,
     notice: terms ?? (subscription ? GENERAL_RISK : undefined),
     apiKey,

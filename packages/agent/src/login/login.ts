@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
-import { messageOf } from "@understudy/core/internal";
+import { invalid, messageOf } from "@understudy/core/internal";
+import { checkTimeout } from "../check-timeout.ts";
 import { cacheKey, type Discovery } from "../discovery/cache.ts";
-import { invalid } from "../invalid.ts";
 import type { RuntimeKind } from "../registry/runtime-kinds.ts";
 import type { Login, LoginEvent, LoginOptions } from "./definition.ts";
 import { driveLogin } from "./drive-login.ts";
@@ -13,10 +13,10 @@ type Ending = Omit<Extract<LoginEvent, { type: "login-end" }>, "type">;
 
 export function startLogin(discovery: Discovery, kind: RuntimeKind, options: LoginOptions): Login {
   const { runtimes } = discovery;
-  const { entry } = kind;
+  const entry = runtimes.entryOf(kind);
   const { label = kind.id } = entry;
   const { acceptRisk, configDir, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  if (!(Number.isInteger(timeoutMs) && timeoutMs > 0)) throw invalid("timeoutMs must be a whole number above zero.");
+  checkTimeout(timeoutMs);
   if (configDir !== undefined && !entry.home?.variable) throw invalid(`${label} cannot keep a login in a configDir.`);
   const input = new PassThrough();
   const codes: string[] = [];

@@ -1,5 +1,5 @@
 import type { Warning } from "@understudy/core";
-import { unknownName } from "../invalid.ts";
+import { unknownName } from "@understudy/core/internal";
 import type { RuntimeTable } from "../registry/runtime-table.ts";
 
 export const CHAIN_VARIABLE = "AGENT_HARNESS_CHAIN";

@@ -1,10 +1,11 @@
 import type { Warning } from "@understudy/core";
 import { type CatalogEntry, type EntryOverride, findRuntime, RUNTIME_IDS } from "@understudy/core/catalog";
-import { isRecord, messageOf } from "@understudy/core/internal";
-import { didYouMean, invalid, quote } from "../invalid.ts";
+import { didYouMean, invalid, isRecord, messageOf, quote } from "@understudy/core/internal";
 import { type HarnessOverride, overrideShape } from "./override-shape.ts";
 
 export const CONFIG_VARIABLE = "AGENT_HARNESS_CONFIG";
+/** Linux lets no variable be longer. */
+const MAX_CONFIG_BYTES = 128 * 1024;
 
 /** What the variable says about one runtime. */
 export interface Override {
@@ -37,6 +38,8 @@ export function readHarnessConfig(json: string | undefined, warn: (warning: Warn
 }
 
 function parse(json: string): object {
+  if (Buffer.byteLength(json) > MAX_CONFIG_BYTES)
+    throw invalid(`It is larger than the limit of ${MAX_CONFIG_BYTES} bytes.`);
   let document: unknown;
   try {
     document = JSON.parse(json);

@@ -1,6 +1,5 @@
-import { isRecord } from "@understudy/core/internal";
-import { didYouMean, invalid, quote, unknownName } from "../invalid.ts";
-import { knownFields, matchName } from "../key-names.ts";
+import { knownFields, matchName } from "@understudy/accounts/internal";
+import { didYouMean, invalid, isRecord, quote, unknownName } from "@understudy/core/internal";
 
 // The registry is made synchronously and on every start of the command, which is too early to load zod.
 

@@ -1,6 +1,6 @@
 import { AgentError, type Chain } from "@understudy/core";
+import { invalid } from "@understudy/core/internal";
 import { type FailoverOptions, failover, type Member } from "@understudy/failover";
-import { invalid } from "../invalid.ts";
 import { CHAIN_VARIABLE } from "../overrides/harness-chain.ts";
 import type { ChainMember, RuntimeSettings } from "./definition.ts";
 import type { RuntimeKind } from "./runtime-kinds.ts";
@@ -41,7 +41,7 @@ export function overriddenChain({ chainOverride, warnings }: Runtimes): readonly
 }
 
 /** The ids of the CLIs that could answer now. Starts no process. */
-export async function readyClis(runtimes: Runtimes): Promise<{ ready: string[]; obstacles: string[] }> {
+async function readyClis(runtimes: Runtimes): Promise<{ ready: string[]; obstacles: string[] }> {
   const installed = runtimes.table.catalog.filter((kind) => runtimes.binaryOf(kind));
   const obstacles = await Promise.all(installed.map((kind) => obstacleOf(runtimes, kind)));
   return {

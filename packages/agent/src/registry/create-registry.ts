@@ -22,7 +22,7 @@ export function registryOf(runtimes: Runtimes, cacheMs: number | undefined): Reg
   const { table, warnings } = runtimes;
   const discovery = { runtimes, cache: new DiscoveryCache(runtimes.store, cacheMs) };
   return {
-    entries: table.catalog.map(({ entry }) => entry),
+    entries: table.catalog.map((kind) => runtimes.entryOf(kind)),
     ids: table.ids,
     warnings,
     detect: (options = {}) => detect(discovery, options),
@@ -31,9 +31,9 @@ export function registryOf(runtimes: Runtimes, cacheMs: number | undefined): Reg
     infer: (model) => inferModel(table, model),
     runtime: (id, settings) => runtimes.leaf(table.get(id), settings),
     chain: (members, options) => buildChain(runtimes, members, options),
-    installPlan: (id, options = {}) => installPlan(table.get(id).entry, options.prefix),
+    installPlan: (id, options = {}) => installPlan(runtimes.entryOf(table.get(id)), options.prefix),
     install: (ids, options = {}) => installAll(runtimes, ids, options),
-    loginPlan: (id) => loginPlan(table.get(id).entry),
+    loginPlan: (id) => loginPlan(runtimes.entryOf(table.get(id))),
     login: (id, options = {}) => startLogin(discovery, table.get(id), options),
   };
 }

@@ -1,6 +1,5 @@
-import { messageOf } from "@understudy/core/internal";
-import { invalid, unknownName } from "../invalid.ts";
-import { bareName } from "../key-names.ts";
+import { bareName } from "@understudy/accounts/internal";
+import { invalid, messageOf, unknownName } from "@understudy/core/internal";
 import { CONFIG_VARIABLE, type Override } from "../overrides/harness-config.ts";
 import { catalogKinds, httpKinds, type RuntimeKind } from "./runtime-kinds.ts";
 

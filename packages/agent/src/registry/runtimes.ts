@@ -1,6 +1,6 @@
 import { type AccountPool, accountPool, meter, rotate } from "@understudy/accounts";
 import { type AgentRuntime, type Chain, memoryStore, type StateStore, type Warning } from "@understudy/core";
-import { overrideEntry } from "@understudy/core/catalog";
+import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { compact } from "@understudy/core/internal";
 import type { Binary } from "@understudy/runtime-cli-generic/internal";
 import { CHAIN_VARIABLE, readHarnessChain } from "../overrides/harness-chain.ts";
@@ -48,6 +48,11 @@ export class Runtimes {
   settingsOf({ id, override }: RuntimeKind, given: RuntimeSettings = {}): RuntimeSettings {
     const fromEnvironment = { model: override?.modelChain?.[0], extraArgs: override?.extraArgs };
     return { ...compact(fromEnvironment), ...compact(this.#settings.get(id) ?? {}), ...compact(given) };
+  }
+
+  /** The catalog's entry with the environment's overrides, then those in the registry's settings. */
+  entryOf(kind: RuntimeKind): CatalogEntry {
+    return overrideEntry(kind.entry, this.settingsOf(kind).entry);
   }
 
   binaryOf(kind: RuntimeKind): Binary | undefined {

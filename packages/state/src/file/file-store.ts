@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { AgentError, type JsonValue, type StateRecord, type StateStore } from "@understudy/core";
+import type { JsonValue, StateRecord, StateStore } from "@understudy/core";
+import { invalid } from "@understudy/core/internal";
 import { encodeRecord, type StoredRecord, withoutExpiry } from "../stored-record.ts";
 import { filesBeside, filesUnder, pathOf, readRecord } from "./record-files.ts";
 import { replaceFile } from "./replace-file.ts";
@@ -20,10 +21,7 @@ const SWEEP_SIZE = 128;
  */
 export function fileStore(options: FileStoreOptions): StateStore {
   if (typeof options?.dir !== "string" || options.dir.trim() === "") {
-    throw new AgentError({
-      kind: "invalid_request",
-      message: "fileStore needs `dir`, the folder to keep its files in.",
-    });
+    throw invalid("fileStore needs `dir`, the folder to keep its files in.");
   }
   const dir = resolve(options.dir);
 

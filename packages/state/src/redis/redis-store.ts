@@ -1,4 +1,5 @@
-import { AgentError, type JsonValue, type StateRecord, type StateStore } from "@understudy/core";
+import type { JsonValue, StateRecord, StateStore } from "@understudy/core";
+import { invalid } from "@understudy/core/internal";
 import { decodeRecord, encodeRecord, headerOf, withoutExpiry } from "../stored-record.ts";
 import { borrowedLink, boundedClient, type Link, ownLink, type RedisClient } from "./connection.ts";
 
@@ -113,8 +114,4 @@ function linkFor(options: RedisStoreOptions | undefined): Link {
     throw invalid("redisStore's `url` must look like redis://host:6379 or rediss://user:password@host:6379/0.");
   }
   return ownLink(parsed);
-}
-
-function invalid(message: string): AgentError {
-  return new AgentError({ kind: "invalid_request", message });
 }

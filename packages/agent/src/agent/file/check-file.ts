@@ -1,4 +1,4 @@
-import { invalid } from "../../invalid.ts";
+import { invalid } from "@understudy/core/internal";
 import { type AgentFile, agentFileSchema } from "./schema.ts";
 import { tidy, type Warn } from "./tidy.ts";
 

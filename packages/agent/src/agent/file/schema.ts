@@ -52,7 +52,7 @@ const flag = z.boolean({ error: "true or false, without quotes" });
 const pairs = z.record(z.string(), exact, { error: 'a table such as { NAME = "value" }' });
 const address = z.url({ protocol: /^https?$/, error: "an address in quotes that starts with http:// or https://" });
 const TABLE = { error: "a table, with its name in single [brackets] on a line of its own" };
-const SECRET = "May be secret://env/NAME.";
+const SECRET = "May be secret://env/NAME or secret://file//absolute/path.";
 
 const runtime = z.looseObject(
   {

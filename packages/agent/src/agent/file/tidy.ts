@@ -1,7 +1,6 @@
+import { knownFields, matchName } from "@understudy/accounts/internal";
 import { EFFORTS } from "@understudy/core";
-import { isRecord, suggest } from "@understudy/core/internal";
-import { invalid, quote, unknownName } from "../../invalid.ts";
-import { knownFields, matchName } from "../../key-names.ts";
+import { invalid, isRecord, quote, suggest, unknownName } from "@understudy/core/internal";
 import { SECTION_KEYS, SERVER_KEYS } from "./schema.ts";
 
 export type Warn = (code: string, message: string) => void;
@@ -27,7 +26,7 @@ export function tidy(document: object, warn: Warn): Table {
   const within = (table: unknown, names: readonly string[], section: string): unknown =>
     isRecord(table) ? fieldsOf(table, names, ` in [${section}]`) : table;
 
-  const isShort = typeof knownFields(document, ["runtime"], () => {}).runtime === "string";
+  const isShort = typeof knownFields(document, ["runtime"]).runtime === "string";
   const names = [...SECTIONS, "budget", ...(isShort ? SHORT_FORM : [])];
   const { runtime, model, capabilities, mcp_servers, budget, ...short } = fieldsOf(document, names, "");
   if (budget)

@@ -1,16 +1,17 @@
-import { invalid } from "../../invalid.ts";
+import { followReference, isReference } from "@understudy/accounts/internal";
+import { invalid, messageOf } from "@understudy/core/internal";
 
 /** A key that takes one text or a list of them, as a list without blanks. */
 export function listOf(value: string | readonly string[] | undefined): string[] {
   return [value ?? []].flat().filter(Boolean);
 }
 
-/** The value itself, or the variable that `secret://env/NAME` names. A reference is never passed on as a secret. */
-export function withSecret(value: string, key: string): string {
-  if (!/^secret:\/\//i.test(value.trim())) return value;
-  const name = /^secret:\/\/env\/(\w+)$/i.exec(value.trim())?.[1];
-  if (name === undefined) throw invalid(`${key} is a reference, so it must be secret://env/NAME.`);
-  const secret = Object.hasOwn(process.env, name) ? process.env[name]?.trim() : undefined;
-  if (!secret) throw invalid(`${key} refers to the variable ${name}, which is not set.`);
-  return secret;
+/** The value itself, or the secret that it refers to. A reference is never passed on as a secret. */
+export async function withSecret(value: string, key: string): Promise<string> {
+  if (!isReference(value.trim())) return value;
+  try {
+    return (await followReference(value.trim(), process.env)).trim();
+  } catch (error) {
+    throw invalid(`${key} is unusable: ${messageOf(error)}`);
+  }
 }

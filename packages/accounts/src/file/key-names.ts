@@ -1,4 +1,4 @@
-import { invalid, quote } from "./invalid.ts";
+import { invalid, quote } from "@understudy/core/internal";
 
 /** What is left of a name however it was typed: `api_url`, `API-URL` and `apiUrl` are one key. */
 export function bareName(name: string): string {
@@ -14,14 +14,15 @@ export function matchName<Name extends string>(typed: string, names: readonly Na
 export function knownFields(
   table: object,
   names: readonly string[],
-  onUnknown: (key: string) => void,
+  onUnknown?: (key: string) => void,
 ): Record<string, unknown> {
+  const byBareName = new Map(names.map((name) => [bareName(name), name]));
   const fields: Record<string, unknown> = {};
   const typedAs = new Map<string, string>();
   for (const [key, value] of Object.entries(table)) {
-    const name = matchName(key, names);
+    const name = byBareName.get(bareName(key));
     if (name === undefined) {
-      onUnknown(key);
+      onUnknown?.(key);
       continue;
     }
     const earlier = typedAs.get(name);
