@@ -18,7 +18,13 @@ const store = fileStore({ dir: join(dir, "state") });
 const stored = await readAccounts({ dir });
 for (const { message } of stored.warnings) console.error(message);
 const accounts = accountPool({ store, accounts: stored.accounts, strategy: stored.strategy });
-const registry = createRegistry({ store, accounts, folders: [join(dir, "bin")], ...scripted?.registryOptions });
+const registry = createRegistry({
+  store,
+  accounts,
+  cooldownMs: stored.cooldownMs,
+  folders: [join(dir, "bin")],
+  ...scripted?.registryOptions,
+});
 await scripted?.seed(registry, accounts);
 
 /** Any site that you visit can aim a request at loopback, or point a name of its own there. */

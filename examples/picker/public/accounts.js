@@ -30,7 +30,7 @@ export function setUpAccountForm(afterAdding) {
     byId("key-hint").replaceChildren(
       h("span", { className: "warn" }, isUnusual && `${label} keys usually start with ${keyPrefixes.join(" or ")}. `),
       h("a", { href: consoleUrl, target: "_blank", rel: "noreferrer" }, `Get a key from ${label}`),
-      ". It is stored encrypted on this machine.",
+      ". The key is kept on this machine, encrypted.",
     );
   }
 

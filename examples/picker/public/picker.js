@@ -37,6 +37,13 @@ function badge(report) {
   return h("span", { className: `badge ${tone}` }, text);
 }
 
+function nextStep({ installed, installCommand, signedIn, message }, canSignIn) {
+  const line = (...content) => h("p", { className: "quiet" }, content);
+  if (!installed) return line("Install it with ", h("code", {}, installCommand));
+  if (signedIn === false) return line(canSignIn ? "Sign in, or add an account below." : "Add an account below.");
+  return message && line(message);
+}
+
 function showSummary() {
   const { id, label, terms, deprecated, verified, binary } = selected;
   const report = reports.get(id);
@@ -51,12 +58,10 @@ function showSummary() {
       { className: "row" },
       h("h2", {}, label),
       badge(report),
-      h("span", { className: "quiet spacer" }, facts.filter(Boolean).join(", ")),
+      h("span", { className: "quiet facts" }, facts.filter(Boolean).join(", ")),
       canSignIn && h("button", { onclick: () => openLogin(id, label, () => check(id, true)) }, "Sign in"),
     ),
-    report?.installed === false
-      ? h("p", { className: "quiet" }, "Install it with ", h("code", {}, report.installCommand))
-      : report?.message && h("p", { className: "quiet" }, report.message),
+    report && nextStep(report, canSignIn),
     deprecated && h("p", { className: "note bad" }, h("strong", {}, "Deprecated. "), deprecated),
     terms && h("p", { className: "note warn" }, h("strong", {}, "Vendor terms. "), terms),
   ];

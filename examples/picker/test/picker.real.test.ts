@@ -32,6 +32,9 @@ test("the scripted machine shows each state, and takes a choice, a sign-in and a
   expect(await page.getByRole("row", { name: /gpt-5\.5/ }).textContent()).toContain("$5.00 / $30.00");
   expect(await page.getByLabel("Effort").textContent()).not.toContain("max");
   await screenshot("picker");
+  await page.setViewportSize({ width: 390, height: 780 });
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  expect((await page.getByText(/^Version/).boundingBox())?.height).toBeLessThan(30);
 
   await runtime(/Claude Code/).click();
   await page.getByRole("button", { name: "Sign in" }).click();
@@ -62,7 +65,9 @@ test("--real finds the real Codex, keeps an account, and charges it for a test m
   symlinkSync(binaryOf("codex"), join(bin, "codex"));
   const model = await scriptedServer([{ text: MARKUP, usage: { inputTokens: 100_000, outputTokens: 0 } }]);
   onTestFinished(() => model.close());
-  const env = { HOME: home, UNDERSTUDY_PATH: bin, OPENAI_BASE_URL: `${model.url}/v1` };
+  // Not OPENAI_BASE_URL: an account's key is never sent to an endpoint that only a vendor's variable names.
+  const codex = { extra_args: ["-c", `model_providers.understudy.base_url="${model.url}/v1"`] };
+  const env = { HOME: home, UNDERSTUDY_PATH: bin, AGENT_HARNESS_CONFIG: JSON.stringify({ codex }) };
   const { page } = await openPage((await startServer("picker", ["--real"], env)).url);
   await page.getByRole("button", { name: /Claude Code.*Not installed/ }).waitFor();
   await page.getByRole("button", { name: /Codex.*Signed out/ }).click();

@@ -64,7 +64,8 @@ export async function openPage(url: string) {
   await page.goto(url);
   async function screenshot(name: string): Promise<void> {
     const path = resolve(EXAMPLES, name, "screenshot.png");
-    if (process.env.UNDERSTUDY_TEST_SCREENSHOTS) await page.screenshot({ path, animations: "disabled" });
+    if (process.env.UNDERSTUDY_TEST_SCREENSHOTS)
+      await page.screenshot({ path, fullPage: true, animations: "disabled" });
   }
   return { page, screenshot };
 }
