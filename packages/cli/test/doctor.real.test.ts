@@ -1,11 +1,11 @@
-import { readdirSync } from "node:fs";
+import { spawnSync } from "node:child_process";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { binaryOf, CLIS } from "../../../test/real/harness.ts";
 import { shell } from "./shell.ts";
 
 test.each(CLIS)(
-  "doctor --verify passes on %s, and leaves the user's own settings alone",
+  "doctor --verify passes on %s, and leaves no conversation in the user's own home",
   { timeout: 300_000 },
   async (id) => {
     const { json, home } = shell({ UNDERSTUDY_PATH: dirname(binaryOf(id)) });
@@ -13,7 +13,10 @@ test.each(CLIS)(
     const checks = findings.filter(({ check }) => check);
     expect(checks.filter(({ level }) => level !== "ok")).toEqual([]);
     expect({ ok, checks: checks.length }).toEqual({ ok: true, checks: 5 });
-    expect(readdirSync(home).filter((name) => name.includes(id))).toEqual([]);
+    expect(spawnSync("grep", ["-rl", "Do the task", home], { encoding: "utf8" })).toMatchObject({
+      status: 1,
+      stdout: "",
+    });
   },
 );
 

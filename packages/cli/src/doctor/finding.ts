@@ -1,3 +1,6 @@
+import { joined } from "../terminal/format.ts";
+import { oneLine } from "../terminal/printable.ts";
+
 export interface Finding {
   /** A runtime's id, or `home`, `store` or `agents`. */
   readonly subject: string;
@@ -10,5 +13,5 @@ export interface Finding {
 const MARKS: Readonly<Record<Finding["level"], string>> = { ok: "✓", warning: "!", failed: "✗" };
 
 export function findingLine({ subject, level, check, message }: Finding): string {
-  return `${MARKS[level]} ${[subject, check, message].filter(Boolean).join(": ")}`;
+  return `${MARKS[level]} ${oneLine(joined([subject, check, message], ": "))}`;
 }

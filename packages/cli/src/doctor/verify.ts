@@ -25,14 +25,17 @@ export async function verifyRuntime(
   }
 
   const { runtimeConformance } = await import("@understudy/testing");
-  const advice = `This is ${version ?? "an unknown version"}, and ${verified} was verified: install that, or mend its entry with AGENT_HARNESS_CONFIG.`;
+  const advice =
+    version === verified
+      ? ""
+      : ` This is ${version ?? "an unknown version"}, and ${verified} was verified: install that, or mend its entry with AGENT_HARNESS_CONFIG.`;
   const findings: Finding[] = [];
   for (const { name: check, run } of runtimeConformance(create, { quick: true, signal })) {
     onCheck(check);
     findings.push(
       await run().then(
         (remark): Finding => ({ subject, check, level: remark ? "warning" : "ok", message: remark }),
-        (error: unknown): Finding => ({ subject, check, level: "failed", message: `${messageOf(error)} ${advice}` }),
+        (error: unknown): Finding => ({ subject, check, level: "failed", message: messageOf(error) + advice }),
       ),
     );
     signal.throwIfAborted();

@@ -70,7 +70,7 @@ function nameOf({ runtime, model, account }: AttemptLabel): string {
 
 function failureOf({ runtime, error }: Attempt): string {
   const until = error?.retryAt ? ` until ${clock(error.retryAt)}` : "";
-  return `✗ ${runtime} stopped, ${error?.kind}${until}: ${error?.message}`;
+  return `✗ ${runtime} stopped, ${error?.kind}${until}: ${oneLine(error?.message ?? "").replace(`${runtime}: `, "")}`;
 }
 
 /** A tool's first text argument is nearly always its path or its command. */
