@@ -1,7 +1,7 @@
 // Plumbing for the sibling packages, which pin this one exactly. Outside the compatibility promise.
 export { describeRoutes } from "./chain/describe-members.ts";
 export { claimModel, isOfFamily, splitModelId } from "./chain/model-ids.ts";
-export { amendError, messageOf } from "./contract/agent-error.ts";
+export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts";
 export { compact, isRecord } from "./contract/json.ts";
 export { narrowerPermission, nearestEffort } from "./contract/levels.ts";
 export { addUsage, costOf, hasUsage, usageSince } from "./contract/usage.ts";

@@ -12,10 +12,11 @@ export type {
   RetryNotice,
   Verdict,
 } from "./flow/driver.ts";
+export { isOutside } from "./flow/is-outside.ts";
 export type { CliOptions } from "./flow/options.ts";
-export { isOutside } from "./flow/prompt.ts";
 export { BRIDGE_NAME } from "./flow/tool-bridge.ts";
 export { decodeFromEntry } from "./generic/decoder.ts";
+export { type ChooseFiles, repositoryInstructions } from "./generic/instructions.ts";
 export { mcpConfig } from "./generic/mcp-config.ts";
 export { modelArgs, planFromEntry } from "./generic/plan.ts";
 export { readRecords } from "./generic/side-files.ts";
@@ -23,7 +24,7 @@ export { withArguments } from "./process/command.ts";
 export { childEnvironment } from "./process/environment.ts";
 export type { Binary } from "./process/find-binary.ts";
 export { findBinary } from "./process/find-binary.ts";
-export { isVersionAtLeast, probeVersion } from "./process/probe.ts";
+export { isVersionAtLeast, probe, probeVersion } from "./process/probe.ts";
 export { createRunFolder } from "./process/run-folder.ts";
 export { startProcess } from "./process/start-process.ts";
 export { underTerminal } from "./process/terminal.ts";

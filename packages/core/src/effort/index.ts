@@ -1,7 +1,7 @@
 import type { CatalogEntry } from "../catalog/entry.ts";
 import { findRuntime, RUNTIME_IDS } from "../catalog/lookup.ts";
-import { AgentError } from "../contract/agent-error.ts";
 import { EFFORTS, type Effort, nearestEffort } from "../contract/levels.ts";
+import { invalid, unknownName } from "../text/invalid-input.ts";
 
 export interface ClampedEffort {
   /** What to send; `undefined` to send nothing. */
@@ -16,7 +16,7 @@ export interface ClampedEffort {
  */
 export function effortLevels(runtime: string | CatalogEntry, model?: string): readonly Effort[] {
   const entry = typeof runtime === "string" ? findRuntime(runtime) : runtime;
-  if (!entry) throw invalid("runtime", runtime, RUNTIME_IDS);
+  if (!entry) throw invalid(unknownName("runtime", String(runtime), RUNTIME_IDS));
   const { levels = [], models = {} } = entry.efforts ?? {};
   if (model === undefined) return levels;
   return Object.entries(models).find(([pattern]) => new RegExp(pattern, "i").test(model))?.[1] ?? levels;
@@ -28,12 +28,7 @@ export function effortLevels(runtime: string | CatalogEntry, model?: string): re
  */
 export function clampEffort(runtime: string | CatalogEntry, effort: Effort | undefined, model?: string): ClampedEffort {
   const levels = effortLevels(runtime, model);
-  if (effort !== undefined && !EFFORTS.includes(effort)) throw invalid("effort", effort, EFFORTS);
+  if (effort !== undefined && !EFFORTS.includes(effort)) throw invalid(unknownName("effort", String(effort), EFFORTS));
   const applied = effort && nearestEffort(effort, levels);
   return { effort: applied, clamped: applied !== effort };
-}
-
-function invalid(what: string, value: unknown, valid: readonly string[]): AgentError {
-  const message = `Unknown ${what} ${JSON.stringify(value)}. Use one of: ${valid.join(", ")}.`;
-  return new AgentError({ kind: "invalid_request", message });
 }

@@ -11,7 +11,8 @@ import type { ProcessOptions } from "../process/start-process.ts";
 import { confine } from "./access.ts";
 import type { Cli } from "./cli-runtime.ts";
 import type { Access, CliImage, CliTurn, Invocation } from "./driver.ts";
-import { composePrompt, escapePrompt, isOutside } from "./prompt.ts";
+import { isOutside } from "./is-outside.ts";
+import { composePrompt, escapePrompt } from "./prompt.ts";
 import { bridgeServers } from "./tool-bridge.ts";
 
 export interface PreparedTurn {

@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { AgentError, type Message } from "@understudy/core";
 import type { CatalogEntry } from "@understudy/core/catalog";
 import { promptWithHistory } from "@understudy/core/internal";
 import type { CliTurn } from "./driver.ts";
+import { isOutside } from "./is-outside.ts";
 
 export interface PromptParts {
   readonly prompt: string;
@@ -55,11 +56,6 @@ function refuseOutsideMentions(text: string, label: string, cwd: string, warn: C
     }
     if (files.length > 0) warn("file_inlined", `${label} adds the file mentioned as ${mention} to the prompt.`);
   }
-}
-
-export function isOutside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route === ".." || route.startsWith(`..${sep}`) || isAbsolute(route);
 }
 
 function existingPath(cwd: string, name: string): string[] {

@@ -1,4 +1,4 @@
-import { AgentError, type AgentRuntime } from "@understudy/core";
+import type { AgentRuntime } from "@understudy/core";
 import {
   CATALOG,
   type CatalogEntry,
@@ -7,7 +7,7 @@ import {
   overrideEntry,
   RUNTIME_IDS,
 } from "@understudy/core/catalog";
-import { isRecord, suggest } from "@understudy/core/internal";
+import { invalid, isRecord, unknownName } from "@understudy/core/internal";
 import { checkEntry, entryError } from "../flow/check-entry.ts";
 import { cliRuntime } from "../flow/cli-runtime.ts";
 import type { CliDriver } from "../flow/driver.ts";
@@ -27,12 +27,7 @@ export function genericCli(idOrEntry: string | CatalogEntry, options: CliOptions
   const entry = checkEntry(overrideEntry(base, options.entry));
   const used = placeholdersIn([entry.args, entry.parts]);
   const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known.toLowerCase() === name));
-  if (unknown !== undefined) {
-    throw entryError(entry.id, `{{${unknown}}} is not a placeholder${didYouMean(unknown, PLACEHOLDERS)}`);
-  }
-  if (entry.output && !["text", "json", "jsonl"].includes(entry.output.format)) {
-    throw entryError(entry.id, 'output.format must be "text", "json" or "jsonl"');
-  }
+  if (unknown !== undefined) throw entryError(entry.id, unknownName("placeholder", unknown, PLACEHOLDERS));
   const features = { ...impliedFeatures(entry, used), ...entry.features };
   return cliRuntime(
     { ...entry, features, efforts: entry.efforts ?? impliedEfforts(used) },
@@ -45,11 +40,9 @@ function builtIn(name: string): CatalogEntry {
   const entry = findRuntime(name);
   if (entry?.output) return entry;
   const ids = RUNTIME_IDS.filter((id) => CATALOG[id].output);
-  const problem = entry
-    ? `${entry.id} has a factory of its own, in @understudy/runtime-${entry.binary ? "bespoke" : "openai-compat"}`
-    : `Unknown runtime "${name}"${didYouMean(name, ids)}`;
-  const message = `${problem}. genericCli takes an entry, or one of: ${ids.join(", ")}.`;
-  throw new AgentError({ kind: "invalid_request", message });
+  if (!entry) throw invalid(`${unknownName("runtime", name, ids)} For another CLI, pass an entry.`);
+  const owner = `@understudy/runtime-${entry.binary ? "bespoke" : "openai-compat"}`;
+  throw invalid(`${entry.id} has a factory of its own, in ${owner}. genericCli takes: ${ids.join(", ")}.`);
 }
 
 /** An entry that uses a placeholder has the feature, without having to say so twice. */
@@ -66,9 +59,4 @@ function impliedFeatures({ auth, mcp, parts = {} }: CatalogEntry, used: readonly
 
 function impliedEfforts(used: readonly string[]): CatalogEntry["efforts"] {
   return used.includes("effort") ? { levels: ["low", "medium", "high"] } : undefined;
-}
-
-function didYouMean(typed: string, valid: readonly string[]): string {
-  const near = suggest(typed, valid);
-  return near ? ` (did you mean ${near}?)` : "";
 }

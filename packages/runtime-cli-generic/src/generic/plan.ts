@@ -23,8 +23,7 @@ export const PLACEHOLDERS: readonly string[] = [
 export async function planFromEntry(turn: CliTurn): Promise<Invocation> {
   const { entry, prompt } = turn;
   const mcp = entry.mcp && Object.keys(turn.mcpServers).length > 0 ? mcpConfig(entry.mcp, turn.mcpServers) : undefined;
-  const instructions = entry.instructionFiles && repositoryInstructions(turn.cwd, entry.instructionFiles);
-  const values = { ...valuesOf(turn), instructions, mcpservers: mcp?.servers };
+  const values = { ...valuesOf(turn), instructions: instructionsOf(turn), mcpservers: mcp?.servers };
   const parts = applyingParts(turn, values);
   const refusal = parts.find(({ part }) => part.refuse !== undefined)?.part.refuse;
   if (refusal) throw new AgentError({ kind: "unsupported", message: `${entry.label ?? entry.id} ${refusal}` });
@@ -85,6 +84,11 @@ export function valuesOf(turn: CliTurn): Values {
     timeout: `${Math.floor(seconds / 60)}m${seconds % 60}s`,
     nonce: randomUUID(),
   };
+}
+
+function instructionsOf(turn: CliTurn): string | undefined {
+  const names = turn.entry.instructionFiles;
+  return (names && repositoryInstructions(turn, (existing) => existing(names)).join("\n\n")) || undefined;
 }
 
 function applyingParts(turn: CliTurn, values: Values): { part: InvocationPart; values: Values }[] {

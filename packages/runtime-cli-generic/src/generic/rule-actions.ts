@@ -121,7 +121,8 @@ function onFailure(
         ? Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, asText(value) ?? ""]))
         : undefined,
       body: asText(body),
-      delayMs: isCount(delayMs) ? delayMs : undefined,
+      // A group of a stderr pattern is text.
+      delayMs: [typeof delayMs === "string" ? Number(delayMs) : delayMs].find(isCount),
     };
     state.hasToldFailure = true;
     use(notice, state);

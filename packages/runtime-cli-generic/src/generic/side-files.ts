@@ -54,7 +54,7 @@ function listFolder(folder: string): string[] {
 }
 
 // The run can write where these files are, so a link or a pipe in their place is not followed.
-export function readText(file: string): string {
+function readText(file: string): string {
   try {
     const found = lstatSync(file);
     return found.isFile() && found.size <= MAX_FILE_BYTES ? readFileSync(file, "utf8") : "";

@@ -55,7 +55,10 @@ export const qwen: CatalogEntry = {
           privacy: { usageStatisticsEnabled: false },
           memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
           model: { generationConfig: { maxRetries: 0 } },
+          // These outrank the settings of a trusted workspace, which could start programs.
           disableAllHooks: true,
+          tools: { discoveryCommand: "", callCommand: "", sandbox: false },
+          mcp: { serverCommand: "" },
         },
       },
     },
@@ -109,7 +112,8 @@ export const qwen: CatalogEntry = {
       refuse:
         "runs tools only in a folder that it trusts, whose settings can start programs. Install the OS sandbox, or leave out cwd or the tools.",
     },
-    onlyOurServers: { unless: ["full-access"], each: "mcpServer", args: ["--allowed-mcp-server-names={{item}}"] },
+    noServers: { unless: ["mcp"], args: ["--allowed-mcp-server-names=none-{{nonce}}"] },
+    onlyOurServers: { each: "mcpServer", args: ["--allowed-mcp-server-names={{item}}"] },
     instructions: { unless: ["full-access", "mcp"], files: { "home/QWEN.md": "{{instructions}}" } },
     noTools: {
       when: ["no-tools"],
