@@ -203,6 +203,9 @@ importers:
       '@pydantic/genai-prices':
         specifier: ^0.1.13
         version: 0.1.13
+      '@types/json-schema':
+        specifier: ^7.0.15
+        version: 7.0.15
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -478,6 +481,9 @@ importers:
       '@ai-sdk/provider':
         specifier: ^4.0.40
         version: 4.0.40
+      '@types/json-schema':
+        specifier: ^7.0.15
+        version: 7.0.15
       '@understudy/core':
         specifier: workspace:*
         version: link:../core
@@ -599,6 +605,13 @@ importers:
       '@understudy/runtime-openai-compat':
         specifier: workspace:*
         version: link:../runtime-openai-compat
+    devDependencies:
+      groq-sdk:
+        specifier: 1.6.0
+        version: 1.6.0
+      together-ai:
+        specifier: 0.52.0
+        version: 0.52.0
 
   packages/runtime-openai-compat:
     dependencies:
@@ -1623,6 +1636,9 @@ packages:
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
 
+  '@types/json-schema@7.0.15':
+    resolution: {integrity: sha512-5+fP8P8MFNC+AyZCDxrB2pkZFPGzqQWUzpSeuuVLvm8VMcorNYavBqoFcxK8bQz4Qsbn4oUEEem4wDLfcysGHA==}
+
   '@types/node@12.20.55':
     resolution: {integrity: sha512-J8xLz7q2OFulZ2cyGTLE1TbbZcjpno7FaN6zdJNrgAdrJ+DZzh/uFR6YrTb4C+nXakvud8Q4+rbhoIWlYQbUFQ==}
 
@@ -2021,6 +2037,10 @@ packages:
 
   graceful-fs@4.2.12:
     resolution: {integrity: sha512-iuyGF2E4oafQfPsRrG2wtY2ILupMhvtdrhzrxB+0VcjsPpSPttpfYdjnGFGsTi5MaJFjI1jOKHPQ6UTbTj9TAw==}
+
+  groq-sdk@1.6.0:
+    resolution: {integrity: sha512-ggMgo6n84aZdNObgkSbSxWrdAq4wABsViIRb5e4N15bMUtDLZVhqlgZOI7X4TeqdBMdaVUOuUdZxAZIp06u0vw==}
+    hasBin: true
 
   has-flag@4.0.0:
     resolution: {integrity: sha512-EykJT/Q1KjTWctppgIAgfSO0tKVuZUjhgMr17kqTumMl6Afv3EISleU7qZUzoXDFTAHTDC4NOoG/ZxU3EvlMPQ==}
@@ -2641,6 +2661,10 @@ packages:
   to-regex-range@5.0.1:
     resolution: {integrity: sha512-65P7iz6X5yEr1cwcgvQxbbIw7Uk3gOy5dIdtZ4rDveLqhrdJP+Li/Hx6tyK0NEb+2GCyneCMJiGqrADCSNk8sQ==}
     engines: {node: '>=8.0'}
+
+  together-ai@0.52.0:
+    resolution: {integrity: sha512-mXfqiEKAJVakmcCpFesaIh11PP60U5bEansEKSakTSd2PHc5ARkX+ApXVhnhfbBJaSuTIkk6fiy6e0Ice8n+tg==}
+    hasBin: true
 
   tree-kill@1.2.2:
     resolution: {integrity: sha512-L0Orpi8qGpRG//Nd+H90vFB+3iHnue1zSSGmNOOCh1GLJ7rUKVwV2HvijphGQS2UmhUZewS9VgvxYIdgr+fG1A==}
@@ -3613,6 +3637,8 @@ snapshots:
 
   '@types/estree@1.0.11': {}
 
+  '@types/json-schema@7.0.15': {}
+
   '@types/node@12.20.55': {}
 
   '@types/node@20.19.43':
@@ -4051,6 +4077,8 @@ snapshots:
   google-logging-utils@1.1.3: {}
 
   graceful-fs@4.2.12: {}
+
+  groq-sdk@1.6.0: {}
 
   has-flag@4.0.0: {}
 
@@ -4598,6 +4626,8 @@ snapshots:
   to-regex-range@5.0.1:
     dependencies:
       is-number: 7.0.0
+
+  together-ai@0.52.0: {}
 
   tree-kill@1.2.2: {}
 

@@ -61,7 +61,10 @@ describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
   test("declares exactly what it imports, with siblings pinned", () => {
     const declared = { ...manifest.dependencies, ...manifest.peerDependencies };
     expect([...new Set(imports.flatMap(({ dependency }) => dependency ?? []))].sort()).toEqual(
-      Object.keys(declared).sort(),
+      // A `@types` package is there for a dependency's declarations, and nothing imports it.
+      Object.keys(declared)
+        .filter((one) => !one.startsWith("@types/"))
+        .sort(),
     );
     expect(
       Object.keys(declared).filter((one) => one.startsWith("@understudy/") && declared[one] !== "workspace:*"),

@@ -11,7 +11,7 @@ import { nodeDir, oldestNodeDir } from "../../scripts/real/paths.mjs";
 
 const { packageManager } = JSON.parse(readFileSync("package.json", "utf8"));
 const base = mkdtempSync(join(SCRATCH_PARENT, "understudy-consumer-"));
-const tarballFolder = join(base, "tarballs");
+const tarballFolder = join(base, "packed");
 const tarballs = () => readdirSync(tarballFolder).map((name) => join(tarballFolder, name));
 const tool = (name) => resolve("node_modules/.bin", name);
 const NODES = [oldestNodeDir, nodeDir].map((folder) => join(folder, "bin/node"));
@@ -59,7 +59,7 @@ async function installed(recipe) {
   writeFileSync(join(cwd, "package.json"), '{ "private": true, "type": "module" }');
   const sources = recipe === "tarballs" ? tarballs() : [await gitUrl()];
   const usersOwn = ["@types/node@20", "@opentelemetry/api@1", "zod@4"];
-  await run("npm", ["install", "--no-audit", "--no-fund", ...sources, ...usersOwn], { cwd });
+  await run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", ...sources, ...usersOwn], { cwd });
   return cwd;
 }
 
