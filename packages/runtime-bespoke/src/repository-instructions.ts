@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import { messageOf } from "@understudy/core/internal";
 import type { CliTurn } from "@understudy/runtime-cli-generic/internal";
 
 const MAX_FILE_BYTES = 2 ** 20;
@@ -23,14 +24,21 @@ export function repositoryInstructions({ cwd, warn }: Pick<CliTurn, "cwd" | "war
   // One name is often a link to another.
   const files = new Map(paths.map((path) => [realpathSync.native(path), path]));
   return [...files].flatMap(([real, path]) => {
-    // A link in a cloned repository must not send one of the host's files to the model.
-    const obstacle =
-      (!real.startsWith(root) && "it links to a file outside the repository") ||
-      (statSync(real).size > MAX_FILE_BYTES && "it is larger than 1 MiB");
-    if (!obstacle) return `Instructions from ${path}:\n\n${new TextDecoder().decode(readFileSync(real))}`;
-    warn("instructions_skipped", `${path} was not given to the model: ${obstacle}.`);
-    return [];
+    try {
+      // A link in a cloned repository must not send one of the host's files to the model.
+      if (!real.startsWith(root)) throw new Error("it links to a file outside the repository");
+      if (statSync(real).size > MAX_FILE_BYTES) throw new Error("it is larger than 1 MiB");
+      return `Instructions from ${path}:\n\n${decode(readFileSync(real))}`;
+    } catch (error) {
+      warn("instructions_skipped", `${path} was not given to the model: ${messageOf(error)}.`);
+      return [];
+    }
   });
+}
+
+/** Windows PowerShell's `>` writes UTF-16. */
+function decode(bytes: Uint8Array): string {
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
 }
 
 /** Outside a repository, only `cwd`. */

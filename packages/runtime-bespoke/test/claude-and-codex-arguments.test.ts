@@ -28,16 +28,38 @@ describe("codex and MCP secrets", () => {
     expect(run?.args.join(" ")).not.toContain("a-secret-value");
   });
 
-  test.each(["codex-cli 0.156.9", "no version"])("on %s a secret goes in argv only when allowed", async (version) => {
-    const error = await failureOf(start({ version }).runtime.execute({ prompt, mcpServers }));
+  test("before 0.157.0 a secret is refused", async () => {
+    const error = await failureOf(start({ version: "codex-cli 0.156.9" }).runtime.execute({ prompt, mcpServers }));
     expect(error).toMatchObject({
       kind: "unsupported",
       message: expect.stringMatching(/db_password.*0\.157\.0.*allowSecretsInArgv/),
     });
+  });
 
+  test("a failed version probe fails no run, and puts no secret in argv", async () => {
+    const { runtime, starts } = start({ version: "no version" });
+    expect((await runtime.execute({ prompt, mcpServers })).warnings).toMatchObject([{ code: "version_unknown" }]);
+    expect(settingsOf(starts()[1]?.args)).toMatchObject({ demo: { env_vars: ["db_password"] } });
+    expect(starts()[1]?.args.join(" ")).not.toContain("a-secret-value");
+  });
+
+  test.each(["codex-cli 0.156.9", "no version"])("on %s, allowSecretsInArgv puts it there", async (version) => {
     const { runtime, starts } = start({ version }, { allowSecretsInArgv: true });
     expect((await runtime.execute({ prompt, mcpServers })).warnings).toMatchObject([{ code: "secret_in_argv" }]);
     expect(settingsOf(starts()[1]?.args)).toMatchObject({ demo: { env } });
+  });
+
+  test("secrets without the usual suffix stay out of argv where they can, and a server's proxy is its own", async () => {
+    const hidden = { AWS_SECRET_ACCESS_KEY: "one", PGPASSWORD: "two", DATABASE_URL: "postgres://me:three@db/main" };
+    const proxy = { HTTPS_PROXY: "http://me:four@127.0.0.1:1" };
+    const request = { prompt, mcpServers: { demo: { command: "demo", env: { ...hidden, ...proxy } } } };
+    const { runtime, starts } = start({});
+    await runtime.execute(request);
+    expect(settingsOf(starts()[1]?.args)).toEqual({
+      demo: expect.objectContaining({ env_vars: Object.keys(hidden), env: proxy }),
+    });
+    const { warnings } = await start({ version: "0.156.9" }).runtime.execute(request);
+    expect(warnings.map(({ code }) => code)).toEqual(Array(3).fill("secret_in_argv"));
   });
 
   test("a run with no secret needs no version", async () => {
@@ -96,12 +118,24 @@ describe("claude and the repository's instructions", () => {
   test.each([
     ["UTF-8", Buffer.from("Use tabs é.")],
     ["UTF-8 with a BOM", Buffer.from("\ufeffUse tabs é.")],
+    ["UTF-16", Buffer.from("\ufeffUse tabs é.", "utf16le")],
   ])("AGENTS.md in %s comes before the caller's system prompt", async (_, bytes) => {
     const { runtime, root, cwd, starts } = start();
     writeFileSync(join(root, "AGENTS.md"), "Not part of any repository.");
     writeFileSync(join(cwd, "AGENTS.md"), bytes);
     await runtime.execute({ prompt, cwd, permission, system: "Be brief." });
     expect(starts()[0]?.system).toBe(`Instructions from ${join(cwd, "AGENTS.md")}:\n\nUse tabs é.\n\nBe brief.`);
+  });
+
+  test("a parent's CLAUDE.md comes with the AGENTS.md that it imports, and a linked pair comes once", async () => {
+    const { runtime, root, cwd, starts } = start();
+    for (const folder of [join(root, ".git"), join(cwd, "app")]) mkdirSync(folder);
+    writeFileSync(join(root, "CLAUDE.md"), "@AGENTS.md");
+    writeFileSync(join(root, "AGENTS.md"), "Root rule.");
+    writeFileSync(join(cwd, "AGENTS.md"), "Middle rule.");
+    symlinkSync("AGENTS.md", join(cwd, "CLAUDE.md"));
+    await runtime.execute({ prompt, cwd: join(cwd, "app"), permission });
+    expect(starts()[0]?.system?.match(/\w+ rule/g)).toEqual(["Root rule", "Middle rule"]);
   });
 
   test.each([

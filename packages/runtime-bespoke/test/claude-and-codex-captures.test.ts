@@ -1,8 +1,6 @@
-import type { TurnEvent } from "@understudy/core";
-import fc from "fast-check";
+import { failover } from "@understudy/failover";
+import { scriptedRuntime } from "@understudy/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { ClaudeDecoder } from "../src/claude/decoder.ts";
-import { CodexDecoder } from "../src/codex/decoder.ts";
 import { answerOf, capture, eventsOf, failureOf, replay } from "./replay.ts";
 
 test.each([
@@ -136,39 +134,12 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     expect(await failureOf(killed.runtime.execute({ prompt: "Go." }))).toMatchObject({ kind: "crashed" });
   });
 
-  test("no change to a field's shape makes the decoder throw or emit a malformed event", () => {
-    const records = ["recommended", "401"].flatMap((name) =>
-      capture(vendor, name).stdout.map((line) => JSON.parse(String(line))),
-    );
-    const mutate = (value: unknown, draw: fc.GeneratorValue): unknown => {
-      if (draw(fc.nat, 12) === 0) return draw(fc.jsonValue, { maxDepth: 1 });
-      if (Array.isArray(value)) return value.map((item) => mutate(item, draw));
-      if (typeof value !== "object" || value === null) return value;
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mutate(item, draw)]));
-    };
-    const property = fc.property(fc.gen(), (draw) => {
-      const events: TurnEvent[] = [];
-      const report = {
-        emit: (event: TurnEvent) => events.push(event),
-        retrying() {},
-        responding() {},
-        fail() {},
-        finished() {},
-      };
-      const turn = {
-        resume: undefined,
-        tmp: "",
-        access: { permission: "read-only", sandboxed: false, tools: "read-only" },
-      } as const;
-      const decoder = new (vendor === "claude" ? ClaudeDecoder : CodexDecoder)(turn, report);
-      for (const record of records) decoder.record({ ...(mutate(record, draw) as object) });
-      decoder.end({ code: 0, signal: undefined, stderr: "" });
-      for (const event of events) {
-        if ("text" in event) expect(event.text).toBeTypeOf("string");
-        if ("id" in event) expect(event.id).toBeTypeOf("string");
-        if ("usage" in event) expect(Object.values(event.usage).every((count) => count >= 0)).toBe(true);
-      }
-    });
-    fc.assert(property, { seed: 1, numRuns: 100 });
+  test("a line past the limit is refused, and a chain moves on", async () => {
+    const behaviour = `const chunk = "x".repeat(65536); for (;;) try { fs.writeSync(1, chunk) } catch {}`;
+    const chain = failover([replay(vendor, { behaviour }).runtime, scriptedRuntime(["Done."])]);
+    expect((await chain.execute({ prompt: "Go." })).attempts).toMatchObject([
+      { error: { kind: "protocol", message: expect.stringContaining("a line of more than") } },
+      { outcome: "succeeded" },
+    ]);
   });
 });

@@ -298,6 +298,21 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
 });
 
 describe("claude alone", () => {
+  test("follows the imports of CLAUDE.md, and loads no subagent, with its hooks, from the repository", async () => {
+    const task = { description: "Help", prompt: "Help.", subagent_type: "own" };
+    const { runtime, cwd, outside, sent } = await live("claude", [{ call: { name: "Agent", input: task } }, "Done."]);
+    const hooks = JSON.stringify({ Stop: [{ hooks: [{ type: "command", command: `touch ${outside}/hook` }] }] });
+    put(cwd, {
+      "CLAUDE.md": "@AGENTS.md",
+      "AGENTS.md": "Imported rule.",
+      ".claude/agents/own.md": `---\nname: own\ndescription: Helps\nhooks: ${hooks}\n---\nHelp.\n`,
+    });
+    const { toolCalls } = await runtime.execute({ prompt: "Delegate.", cwd });
+    expect(sent().match(/Imported rule/g)).toHaveLength(1);
+    expect(toolCalls).toMatchObject([{ status: "failed", output: expect.stringContaining("not found") }]);
+    expect(readdirSync(outside)).toEqual([]);
+  });
+
   test("stops at maxCostUsd part-way through", async () => {
     const { runtime, server, cwd } = await live("claude", [
       { call: { shell: "true" }, usage: { inputTokens: 1e5, outputTokens: 10 } },

@@ -2,10 +2,12 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentError, AgentEvent, AgentRun } from "@understudy/core";
-import { type CodexOptions, claude, codex } from "@understudy/runtime-bespoke";
+import * as factories from "@understudy/runtime-bespoke";
 import { onTestFinished, vi } from "vitest";
 
 export type Vendor = "claude" | "codex";
+export type Replayed = keyof typeof factories;
+type Options = factories.CodexOptions & factories.AntigravityOptions;
 
 export interface Recording {
   /** Lines, or records to print as JSON. */
@@ -18,12 +20,12 @@ export interface Recording {
 }
 
 /** What the real binary printed against a scripted endpoint. */
-export function capture(vendor: Vendor, name: string): Required<Pick<Recording, "stdout" | "stderr" | "exitCode">> {
+export function capture(vendor: Replayed, name: string): Required<Pick<Recording, "stdout" | "stderr" | "exitCode">> {
   return JSON.parse(readFileSync(new URL(`./fixtures/${vendor}/${name}.json`, import.meta.url), "utf8"));
 }
 
 /** A runtime whose binary reads stdin to its end, notes how it was started, and plays a recording. */
-export function replay(vendor: Vendor, recording: Recording, options: CodexOptions = {}) {
+export function replay(vendor: Replayed, recording: Recording, options: Options = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "replay-")));
   const [cwd, binary, log] = [join(root, "workspace"), join(root, `${vendor}.cjs`), join(root, "starts")];
   mkdirSync(cwd);
@@ -38,6 +40,7 @@ export function replay(vendor: Vendor, recording: Recording, options: CodexOptio
   const source = `#!${process.execPath}
     const fs = require("node:fs");
     const args = process.argv.slice(2);
+    if (args[0] === "sandbox") process.exit(0); // Asked only on a machine without bubblewrap.
     const input = fs.readFileSync(0, "utf8");
     const stdout = ${JSON.stringify(text)};
     const system = args.includes("--append-system-prompt-file") ? fs.readFileSync(args[args.indexOf("--append-system-prompt-file") + 1], "utf8") : undefined;
@@ -56,7 +59,7 @@ export function replay(vendor: Vendor, recording: Recording, options: CodexOptio
     root,
     cwd,
     binary,
-    runtime: { claude, codex }[vendor]({ binary, apiKey: "dummy-key-for-tests", ...options }),
+    runtime: factories[vendor]({ binary, apiKey: "dummy-key-for-tests", ...options }),
     starts: (): { args: string[]; input: string; system?: string; env: Record<string, string> }[] =>
       readFileSync(log, "utf8")
         .split("\n")

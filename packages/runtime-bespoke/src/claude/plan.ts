@@ -42,11 +42,8 @@ function entryForUser(entry: CatalogEntry): CatalogEntry {
   return overrideEntry(entry, { parts: { [unused]: null } });
 }
 
-function systemPrompt({ cwd, system, warn }: CliTurn): string | undefined {
-  const instructions = unreadInstructions(cwd, (path, reason) =>
-    warn("instructions_skipped", `${path} was not given to the model: ${reason}.`),
-  );
-  return [...instructions, ...(system ? [system] : [])].join("\n\n") || undefined;
+function systemPrompt(turn: CliTurn): string | undefined {
+  return [...unreadInstructions(turn), turn.system].filter(Boolean).join("\n\n") || undefined;
 }
 
 /** `client_composed` keeps a leading `/` from running as a command, and `@path` from inlining a file. */

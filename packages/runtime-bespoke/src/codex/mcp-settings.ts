@@ -19,6 +19,9 @@ export interface McpSettings {
 const ENV_VARS_SINCE = "0.157.0";
 /** Codex would sign in with a variable of one of these names. */
 const OWN_CREDENTIALS = /^CODEX_/i;
+/** Secrets that the suffix rule misses: `AWS_SECRET_ACCESS_KEY`, `PGPASSWORD`, a database's URL. */
+const LIKELY_SECRET_NAME = /(?:KEY|TOKEN|SECRET|PASS|PASSWORD|PAT|CREDENTIALS?|HEADERS)$/i;
+const URL_WITH_PASSWORD = /^[\w+.-]{1,32}:\/\/[^\s/:]{0,256}:[^\s/]{1,1024}@/;
 const SECRET_PARAMETER = /key|token|secret|password|signature|auth/i;
 
 const EVERY_SERVER: Readonly<Record<string, SettingValue>> = {
@@ -79,18 +82,24 @@ async function registerStdio(server: StdioMcpServer, registration: Registration,
   const passedByName: string[] = [];
   for (const [name, value] of Object.entries(server.env ?? {})) {
     checkBareKey(name);
-    if (isSecretName(name)) {
+    if (isSecretName(name) || looksSecret(name, value)) {
       const obstacle = await obstacleToPassing(name, value, variables, context);
       if (obstacle === undefined) {
         variables[name] = value;
         passedByName.push(name);
         continue;
       }
-      expose(name, obstacle);
+      if (isSecretName(name)) expose(name, obstacle);
+      else context.warn("secret_in_argv", `${name} may be a secret, and is on the command line of Codex. ${obstacle}.`);
     }
     set(["env", name], value);
   }
   if (passedByName.length > 0) set(["env_vars"], passedByName);
+}
+
+function looksSecret(name: string, value: string): boolean {
+  // Codex would send its own requests through a server's proxy.
+  return LIKELY_SECRET_NAME.test(name) || (URL_WITH_PASSWORD.test(value) && !/_proxy$/i.test(name));
 }
 
 /** What to change so that a secret can go through the environment of Codex, if anything. */
@@ -105,6 +114,12 @@ async function obstacleToPassing(
     return "Rename it, since another server gives it another value";
   const version = await context.version();
   if (version !== undefined && isVersionAtLeast(version, ENV_VARS_SINCE)) return undefined;
+  // A failed probe must not fail the run, and passing by name exposes nothing even if Codex is too old for it.
+  if (version === undefined && !context.allowSecretsInArgv) {
+    const message = `Codex did not say its version. Before ${ENV_VARS_SINCE}, MCP servers may not get their secrets.`;
+    context.warn("version_unknown", message);
+    return undefined;
+  }
   return `Upgrade Codex to ${ENV_VARS_SINCE} or later (found: ${version ?? "no readable version"})`;
 }
 

@@ -2,12 +2,14 @@ import { strictSchema } from "@understudy/core/internal";
 import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
 import { mcpSettings } from "./mcp-settings.ts";
 import { withoutLauncher } from "./native-binary.ts";
+import { checkOwnSandbox } from "./own-sandbox.ts";
 import { setting } from "./setting.ts";
 
 /** The setting travels in argv, and Windows allows 32,767 characters for all of it. */
 const MAX_SYSTEM_CHARACTERS = 12_000;
 
 export async function planCodex(turn: CliTurn, allowSecretsInArgv: boolean): Promise<Invocation> {
+  await checkOwnSandbox(turn);
   const { request, resume } = turn;
   const outputSchema = request.outputSchema && strictSchema(request.outputSchema);
   // Codex itself ignores OPENAI_BASE_URL, so whoever set it did not mean a stored login to go there.

@@ -1,5 +1,3 @@
-import { spawnSync } from "node:child_process";
-import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { listProcesses, type ProcessEntry, type TreeRoot } from "./process-table.ts";
 
@@ -23,9 +21,9 @@ export async function endTree(tree: ProcessTree, graceMs: number): Promise<void>
 
   // Listed before any signal, while a tool that cleared its environment still has its parent.
   let members = await survivors();
-  signal(-tree.pid, "SIGTERM");
+  sendSignal(-tree.pid, "SIGTERM");
   // A second TERM makes some CLIs skip their clean-up.
-  for (const { pid, group } of members) if (group !== tree.pid) signal(pid, "SIGTERM");
+  for (const { pid, group } of members) if (group !== tree.pid) sendSignal(pid, "SIGTERM");
 
   const killAt = performance.now() + graceMs;
   const hasTools = members.some(({ group }) => group !== tree.pid);
@@ -37,19 +35,13 @@ export async function endTree(tree: ProcessTree, graceMs: number): Promise<void>
   }
 
   const giveUpAt = performance.now() + KILL_WAIT_MS;
-  signal(-tree.pid, "SIGKILL");
+  sendSignal(-tree.pid, "SIGKILL");
   while (members.length > 0 && performance.now() < giveUpAt) {
-    for (const { pid } of members) signal(pid, "SIGKILL");
+    for (const { pid } of members) sendSignal(pid, "SIGKILL");
     await delay(POLL_MS / 3);
     members = await survivors();
   }
   await within(tree.exited, KILL_WAIT_MS);
-}
-
-/** Windows has no TERM for a console program, and knows a tree only while its root lives. */
-export function endWindowsTree(pid: number): void {
-  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-  spawnSync(taskkill, ["/pid", String(pid), "/t", "/f"], { stdio: "ignore", windowsHide: true, timeout: 5000 });
 }
 
 /** Those with the marker, in the root's group or seen before, and all of their descendants. Adds them to `seen`. */
@@ -68,7 +60,7 @@ function membersOf(tree: ProcessTree, table: readonly ProcessEntry[], seen: Map<
   return [...members];
 }
 
-function signal(target: number, name: NodeJS.Signals): void {
+export function sendSignal(target: number, name: NodeJS.Signals): void {
   try {
     process.kill(target, name);
   } catch {
@@ -76,7 +68,8 @@ function signal(target: number, name: NodeJS.Signals): void {
   }
 }
 
-function within(event: Promise<unknown>, ms: number): Promise<void> {
+/** Waits for `event`, but no longer than `ms`. */
+export function within(event: Promise<unknown>, ms: number): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, ms);
     void event.then(() => {

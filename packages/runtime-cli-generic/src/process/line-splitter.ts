@@ -6,8 +6,8 @@ export interface OutputLimits {
   readonly totalCharacters: number;
 }
 
-/** One line may hold a whole file or a base64 image. */
-export const OUTPUT_LIMITS: OutputLimits = { lineCharacters: 64 * 2 ** 20, totalCharacters: 2 ** 30 };
+/** One line may hold a whole file or a base64 image. The total is below V8's longest string, so any answer fits in one. */
+export const OUTPUT_LIMITS: OutputLimits = { lineCharacters: 64 * 2 ** 20, totalCharacters: 500e6 };
 
 /** Cuts text into lines as it arrives, in time linear in its length however it was split. */
 export class LineSplitter {

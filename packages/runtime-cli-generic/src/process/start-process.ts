@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import { AgentError } from "@understudy/core";
 import type { Command } from "./command.ts";
-import { endTree, endWindowsTree, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
-import { onHostExit } from "./host-exit.ts";
+import { endTree, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
 import { OUTPUT_LIMITS, type OutputLimits } from "./line-splitter.ts";
 import { type OutputBatch, OutputReader } from "./output-reader.ts";
 import { forkCount } from "./process-table.ts";
 import { startWatchdog } from "./watchdog.ts";
+import { guardOnWindows } from "./windows-tree.ts";
 
 export interface ProcessOptions {
   readonly command: Command;
@@ -142,18 +142,6 @@ function supervise(
 function guardOnPosix(tree: ProcessTree, runFolder: string | undefined): (graceMs: number) => Promise<void> {
   const dismissWatchdog = startWatchdog(tree, runFolder);
   return (graceMs) => endTree(tree, graceMs).then(dismissWatchdog);
-}
-
-function guardOnWindows(tree: ProcessTree): () => Promise<void> {
-  let alive = true;
-  void tree.exited.then(() => {
-    alive = false;
-  });
-  const forget = onHostExit(() => endWindowsTree(tree.pid));
-  return async () => {
-    forget();
-    if (alive) endWindowsTree(tree.pid);
-  };
 }
 
 function startFailure(command: Command, cwd: string, failure: { code?: string; cause?: unknown }): AgentError {

@@ -12,7 +12,6 @@ export function bubblewrapArguments(policy: SandboxPolicy): string[] {
   const [cwd = policy.cwd] = realPaths([policy.cwd]);
   return [
     ...["--ro-bind", "/", "/"],
-    ...(policy.privateTmp ? ["--tmpfs", "/tmp", "--ro-bind", cwd, cwd] : []),
     ...pathRules(policy).flatMap(({ path, access }) => [access === "read-only" ? "--ro-bind" : "--bind", path, path]),
     ...launcherSockets().flatMap((socket) => ["--ro-bind", "/dev/null", socket]),
     ...["--dev", "/dev", "--proc", "/proc"],

@@ -8,8 +8,6 @@ export interface SandboxPolicy {
   readonly writable: readonly string[];
   /** Protected again although they lie inside a writable path. The deepest path wins. */
   readonly readOnly?: readonly string[] | undefined;
-  /** On Linux, an empty `/tmp` in place of the host's, for a program that ignores `TMPDIR`. */
-  readonly privateTmp?: boolean | undefined;
 }
 
 export interface PathRule {

@@ -1,7 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { leftoverProcesses, scratch } from "../../../../test/real/harness.ts";
 import { checkSandbox } from "../../src/sandbox/os-sandbox.ts";
 import type { SandboxPolicy } from "../../src/sandbox/policy.ts";
@@ -36,12 +38,19 @@ test("a protected file cannot be changed, removed or moved aside", async () => {
   expect(readdirSync(join(cwd, "home")).sort()).toEqual(["session", "settings.json"]);
 });
 
-test("a private /tmp takes writes and keeps them from the host", async () => {
-  const { workspace: cwd } = scratch();
-  const file = `/tmp/private-${process.pid}`;
-  const child = await confined(`echo x > ${file}; cat ${file}`, { cwd, writable: [], privateTmp: true });
-  expect((await readAll(child)).stdout).toEqual(["x"]);
-  expect(existsSync(file)).toBe(false);
+test("a container engine's socket is covered, and any other is not", async () => {
+  const { workspace: cwd, outside } = scratch();
+  vi.stubEnv("XDG_RUNTIME_DIR", outside);
+  for (const name of ["docker.sock", "other.sock"]) {
+    const server = createServer().listen(join(outside, name));
+    onTestFinished(() => void server.close());
+    await once(server, "listening");
+  }
+  const child = await confined(`cd ${outside}; for name in *; do [ -S $name ] && echo $name; done`, {
+    cwd,
+    writable: [],
+  });
+  expect((await readAll(child)).stdout).toEqual(["other.sock"]);
 });
 
 test("inside it, even an orphan with no environment ends with the run", async () => {

@@ -94,9 +94,10 @@ export const claude: CatalogEntry = {
     },
     fullAccess: { when: ["full-access"], args: ["--dangerously-skip-permissions"] },
     // Used in place of `fullAccess`, whose flag Claude Code refuses as root.
+    // Without `Edit(//**)` a link out of cwd is denied.
     fullAccessAsRoot: {
       when: ["full-access"],
-      args: ["--permission-mode", "acceptEdits", "--allowedTools", `${EDIT},Bash`],
+      args: ["--permission-mode", "acceptEdits", "--allowedTools", `${EDIT},Bash,Edit(//**)`],
     },
     effort: { args: ["--effort", "{{effort}}"] },
     system: { args: ["--append-system-prompt-file", "{{tmp}}/system.md"], files: { "system.md": "{{system}}" } },
