@@ -1,6 +1,6 @@
 // What importing and installing each package costs, beside the SDKs that users would otherwise take.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { installAgentClis } from "../scripts/real/install.mjs";
 import { cache, nodeDir } from "../scripts/real/paths.mjs";
@@ -27,6 +27,9 @@ const IMPORTS = [
   ["@understudy/runtime-cli-generic", "CLI runtimes with failover", 1],
   ["@understudy/runtime-openai-compat", "HTTP runtimes with failover", 1],
   ["@understudy/runtime-direct-api", "HTTP runtimes with failover", 1],
+  // What the first run adds. It has no target, and is here so that putting a cost off does not pass for removing it.
+  ["@understudy/runtime-direct-api + undici + @understudy/pricing", "HTTP runtimes with failover"],
+  ["@understudy/runtime-bespoke + execa + @understudy/pricing", "CLI runtimes with failover"],
 ];
 
 const projectOf = (name) => join(home, name.replace(/\W+/g, "-"));
@@ -51,12 +54,13 @@ export function prepare() {
       packages.map((one) => join(tarballs, tarballOf(one))),
     );
   for (const [name, source] of Object.entries(PEERS)) {
-    if (!existsSync(join(projectOf(name), "node_modules"))) install(name, [source]);
+    if (!existsSync(join(projectOf(name), "package-lock.json"))) install(name, [source]);
   }
 }
 
-function importCost(specifier, project) {
-  const script = `const start = process.cpuUsage(); await import(${JSON.stringify(specifier)});
+function importCost(specifiers, project) {
+  const script = `const start = process.cpuUsage();
+    for (const specifier of ${JSON.stringify(specifiers.split(" + "))}) await import(specifier);
     const { user, system } = process.cpuUsage(start); process.stdout.write(String((user + system) / 1000));`;
   const args = ["--input-type=module", "-e", script];
   return { cpuMs: Number(execFileSync(join(nodeDir, "bin/node"), args, { cwd: projectOf(project) })) };
@@ -68,6 +72,11 @@ function installedMb(project) {
     entries.reduce((sum, entry) => sum + (entry.isFile() ? statSync(join(entry.parentPath, entry.name)).size : 0), 0) /
     1e6
   );
+}
+
+function packageCount(project) {
+  const { packages } = JSON.parse(readFileSync(join(projectOf(project), "node_modules/.package-lock.json"), "utf8"));
+  return Object.keys(packages).length;
 }
 
 export default async function () {
@@ -83,6 +92,7 @@ export default async function () {
       name: `Installed: ${name}`,
       value: installedMb(name),
       unit: "MB",
+      note: `packages: ${packageCount(name)}`,
     })),
   ];
 }
