@@ -47,6 +47,7 @@ async function askOrSimplify(
   simpler: string,
 ): Promise<{ turn: Turn; prompt: string; refusal?: string }> {
   const turn = await takeTurn(trial, [ANSWER], { prompt });
-  if (turn.error?.kind !== "invalid_request" || turn.requests.length > 0) return { turn, prompt };
+  const isRefusal = turn.error?.kind === "invalid_request" || turn.error?.kind === "unsupported";
+  if (!turn.error || !isRefusal || turn.requests.length > 0) return { turn, prompt };
   return { turn: await takeTurn(trial, [ANSWER], { prompt: simpler }), prompt: simpler, refusal: turn.error.message };
 }
