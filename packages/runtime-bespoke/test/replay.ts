@@ -2,12 +2,22 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentError, AgentEvent, AgentRun } from "@understudy/core";
-import * as factories from "@understudy/runtime-bespoke";
+import {
+  type AntigravityOptions,
+  antigravity,
+  type CodexOptions,
+  claude,
+  codex,
+  gemini,
+  grok,
+} from "@understudy/runtime-bespoke";
 import { onTestFinished, vi } from "vitest";
 
 export type Vendor = "claude" | "codex";
-export type Replayed = keyof typeof factories;
-type Options = factories.CodexOptions & factories.AntigravityOptions;
+type Replayed = keyof typeof FACTORIES;
+type Options = CodexOptions & AntigravityOptions;
+
+const FACTORIES = { claude, codex, gemini, grok, antigravity };
 
 export interface Recording {
   /** Lines, or records to print as JSON. */
@@ -59,7 +69,7 @@ export function replay(vendor: Replayed, recording: Recording, options: Options 
     root,
     cwd,
     binary,
-    runtime: factories[vendor]({ binary, apiKey: "dummy-key-for-tests", ...options }),
+    runtime: FACTORIES[vendor]({ binary, apiKey: "dummy-key-for-tests", ...options }),
     starts: (): { args: string[]; input: string; system?: string; env: Record<string, string> }[] =>
       readFileSync(log, "utf8")
         .split("\n")

@@ -10,7 +10,7 @@ import {
   type Verdict,
 } from "@understudy/runtime-cli-generic/internal";
 import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
-import { loggedLimit, refusedTools, statedFailure } from "./failures.ts";
+import { loggedLimit, refusedTools, statedFailure, statusOf } from "./failures.ts";
 import { SERVER_NAME } from "./plan.ts";
 
 /** The entry's mapping, and the judging of a result: a shape that we do not know degrades, and a stated failure fails. */
@@ -23,6 +23,7 @@ export class AntigravityDecoder implements Decoder {
   #hasSteps = false;
   #hasText = false;
   #hasUsage = false;
+  #endedInSilence = false;
 
   constructor(turn: CliTurn, report: Report, settingsProblem: string | undefined) {
     this.#turn = turn;
@@ -49,9 +50,10 @@ export class AntigravityDecoder implements Decoder {
     this.#mapped.stderr(line);
   }
 
-  /** A result that came without its steps does not tell what was done. */
+  /** A turn that ended without showing its steps does not tell what was done. */
   mayHaveActed(): boolean {
-    return this.#result !== undefined && !this.#hasSteps && numberOf(this.#result.num_turns) !== 0;
+    const hasWorked = this.#result ? numberOf(this.#result.num_turns) !== 0 : this.#endedInSilence;
+    return hasWorked && !this.#hasSteps;
   }
 
   async end(exit: CliExit): Promise<Verdict> {
@@ -64,12 +66,12 @@ export class AntigravityDecoder implements Decoder {
       const text = verdict.text.trim() ? verdict.text : (stringOf(result.response) ?? "");
       if (text.trim() || (verdict.output ?? null) !== null) return this.#accept({ ...verdict, text });
     }
-    const refused = refusedTools(result) && ({ kind: "refused", message: exit.stderr.trim() } as const);
-    const failure = refused || loggedLimit(this.#turn.tmp);
-    if (failure) return { failure: this.#explain(failure) };
-    if ("failure" in verdict && verdict.failure !== "exit") return { failure: this.#explain(verdict.failure) };
-    const said = "said" in verdict ? verdict.said : exit.stderr;
-    return { failure: "exit", said: [said, this.#settingsProblem].filter(Boolean).join("\n") };
+    const said = joinLines(stringOf(result.error), "said" in verdict ? verdict.said : exit.stderr);
+    if (refusedTools(result)) return { failure: this.#explain({ kind: "refused", message: said }) };
+    const failure = loggedLimit(this.#turn.tmp) ?? ("failure" in verdict ? verdict.failure : "exit");
+    if (failure !== "exit") return { failure: this.#explain(failure) };
+    this.#endedInSilence = exit.code === 0 && this.#result === undefined;
+    return { failure, said: joinLines(this.#settingsProblem, said) };
   }
 
   #isAnotherConversation(id: unknown): boolean {
@@ -80,31 +82,38 @@ export class AntigravityDecoder implements Decoder {
   #takeStep(step: Fields): void {
     this.#hasSteps = true;
     this.#hasText ||= step.step_type === "agent_response" && Boolean(step.text_delta);
-    this.#hasUsage ||= isWholeUsage(step.usage);
-    this.#mapped.record({
-      event: "step_update",
-      step_update: step.tool_name === "call_mcp_tool" ? asOwnTool(step) : step,
-    });
+    const named = step.tool_name === "call_mcp_tool" ? asOwnTool(step) : step;
+    this.#mapped.record({ event: "step_update", step_update: { ...named, usage: this.#wholeUsage(step) } });
   }
 
   #takeResult(result: Fields): void {
     this.#result = result;
-    const { response, status = "SUCCESS" } = result;
     // The text of a turn that failed may be its error.
-    if (!this.#hasText && status === "SUCCESS") this.#mapped.record(textStep(response));
+    if (!this.#hasText && statusOf(result) === "SUCCESS") this.#mapped.record(textStep(result.response));
     // It covers the whole conversation, so after a resume only the steps count.
-    const usage = !this.#turn.resume && isWholeUsage(result.usage) ? result.usage : undefined;
-    this.#hasUsage ||= usage !== undefined;
+    const usage = this.#turn.resume ? undefined : this.#wholeUsage(result);
     this.#mapped.record({ event: "result", result: { ...result, usage } });
     this.#report.finished();
   }
 
+  /** Input is a sum, so with a count missing it would come out too low, or as 0. */
+  #wholeUsage({ usage }: Fields): unknown {
+    const { input_tokens: input, output_tokens: output } = fieldsOf(usage);
+    if (numberOf(input) === undefined || numberOf(output) === undefined) return undefined;
+    this.#hasUsage = true;
+    return usage;
+  }
+
   #accept(answer: TurnResult): TurnResult {
     const { warn } = this.#turn;
-    const refused = refusedTools(this.#result ?? {});
+    const result = this.#result;
+    const refused = refusedTools(result ?? {});
     if (refused) warn("tool_refused", `Antigravity answered, but refused to run: ${refused}.`);
-    const missing = this.#result ? ["status", "response"].find((name) => this.#result?.[name] === undefined) : "event";
-    if (missing) warn("output_incomplete", `Antigravity sent no result ${missing}, so its last message is the answer.`);
+    for (const field of result
+      ? ["status", "response"].filter((name) => typeof result[name] !== "string")
+      : ["event"]) {
+      warn("output_incomplete", `Antigravity sent no result ${field}, so its last message is the answer.`);
+    }
     if (!this.#hasUsage) warn("output_incomplete", "Antigravity sent no complete usage, so some counts are unknown.");
     return { ...answer, output: answer.output ?? undefined };
   }
@@ -113,13 +122,12 @@ export class AntigravityDecoder implements Decoder {
   #explain(failure: CliFailure): CliFailure {
     const refused = refusedTools(this.#result ?? {});
     const refusal = refused && `It refused to run ${refused}, which ${this.#turn.access.permission} does not approve.`;
-    return { ...failure, message: [refusal, this.#settingsProblem, failure.message].filter(Boolean).join("\n") };
+    return { ...failure, message: joinLines(refusal, this.#settingsProblem, failure.message) };
   }
 }
 
-function isWholeUsage(usage: unknown): boolean {
-  const { input_tokens: input, output_tokens: output } = fieldsOf(usage);
-  return numberOf(input) !== undefined && numberOf(output) !== undefined;
+function joinLines(...parts: (string | undefined)[]): string {
+  return parts.flatMap((part) => part?.trim() || []).join("\n");
 }
 
 function textStep(text: unknown): Fields {

@@ -12,9 +12,14 @@ export function refusedTools(result: Fields): string | undefined {
   return [...new Set(names.map((name) => name ?? "an unnamed tool"))].join(", ") || undefined;
 }
 
+/** Only a status that it states can fail a turn. */
+export function statusOf(result: Fields): unknown {
+  return result.status ?? "SUCCESS";
+}
+
 /** A failure that the result or stderr states outright, whatever the exit code. */
 export function statedFailure(result: Fields, stderr: string): CliFailure | undefined {
-  const { status = "SUCCESS", finished_reason: reason } = result;
+  const [status, reason] = [statusOf(result), result.finished_reason];
   // Before 1.5.0 this ends in SUCCESS and exit code 0, with the answer cut off.
   if (reason === "print_timeout" || /^\[agy\] print timeout/m.test(stderr)) {
     return { kind: "timeout", message: "Its own print timeout ended the turn before the answer was complete." };

@@ -6,6 +6,16 @@ import { type Fields, fieldsOf } from "../record-fields.ts";
 
 const MAX_FILE_BYTES = 8 * 2 ** 20;
 
+/** Those that we read or write. */
+const KEYS = [
+  "trustedWorkspaces",
+  "modelProvider",
+  "permissions",
+  "allow",
+  "toolPermission",
+  "allowNonWorkspaceAccess",
+];
+
 /** A lock that its holder has not touched for `stale` ms is taken over, and the retries outlast that. */
 const LOCK_OPTIONS = {
   realpath: false,
@@ -13,19 +23,35 @@ const LOCK_OPTIONS = {
   retries: { retries: 300, factor: 1.3, minTimeout: 10, maxTimeout: 100, randomize: true },
 };
 
-/** Empty when there is no file. Throws for one that is anything but a JSON object. */
+/** Empty for a missing or blank file. Throws for one that could not be changed and written back without loss. */
 export async function readSettings(path: string): Promise<Fields> {
   try {
     if ((await stat(path)).size > MAX_FILE_BYTES) throw new Error("it is larger than 8 MiB");
     // Fatal, since writing back what did not decode would damage it.
-    const settings: unknown = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path)));
-    if (isRecord(settings)) return settings;
-    throw new Error("it does not hold a JSON object");
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+    const settings: unknown = text.trim() ? JSON.parse(text, refuseInexactNumber) : {};
+    if (!isRecord(settings)) throw new Error("it does not hold a JSON object");
+    for (const key of [...Object.keys(settings), ...Object.keys(fieldsOf(settings.permissions))]) refuseMisspelt(key);
+    return settings;
   } catch (error) {
     if (fieldsOf(error).code === "ENOENT") return {};
-    // The parser's own message quotes the file, which may hold a secret.
-    throw error instanceof SyntaxError ? new Error("it is not valid JSON") : error;
+    if (!(error instanceof SyntaxError)) throw error;
+    // The rest of the parser's message quotes the file, which may hold a secret.
+    throw new Error(
+      `it is not valid JSON${/ at position \d+(?: \(line \d+ column \d+\))?$/.exec(error.message) ?? ""}`,
+    );
   }
+}
+
+function refuseInexactNumber(key: string, value: unknown): unknown {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  throw new Error(`the number under ${JSON.stringify(key)} is too large to be written back exactly`);
+}
+
+/** `agy` may read such a key as the real one, so ours would hide it, and a grant under it would go unseen. */
+function refuseMisspelt(key: string): void {
+  const meant = KEYS.find((known) => known !== key && known.toLowerCase() === key.trim().toLowerCase());
+  if (meant) throw new Error(`its key ${JSON.stringify(key)} must be spelt "${meant}"`);
 }
 
 /**

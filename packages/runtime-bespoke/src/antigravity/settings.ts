@@ -36,7 +36,8 @@ export async function prepareSettings(turn: CliTurn, auth: AuthMode | undefined)
     const problem = `${path} was left as it is, without the folder's trust and the allow rules: ${messageOf(error)}.`;
     // Going on could bill the wrong account, or rely on settings that nobody has seen.
     if (auth === undefined && turn.access.tools !== "no-shell") return skipped(problem);
-    throw new AgentError({ kind: "unavailable", message: `${problem} Mend the file, then try again.`, cause: error });
+    const message = `${problem} Mend the file, then try again.`;
+    throw new AgentError({ kind: "unavailable", scope: "request", message, cause: error });
   }
 
   if (isTemporary(turn)) turn.defer(() => updateSettings(path, (current) => withoutTrust(current, turn)));

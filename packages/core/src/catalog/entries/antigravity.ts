@@ -54,6 +54,7 @@ export const antigravity: CatalogEntry = {
     { pattern: "quota reached", kind: "quota_exhausted", scope: "model" },
     { pattern: "conflicts with --effort|--effort is not supported", kind: "invalid_request" },
     { pattern: "authentication (required|failed)", kind: "auth" },
+    { pattern: "headless mode cannot prompt", kind: "refused" },
   ],
   args: ["--output-format", "stream-json", "--input-format", "stream-json", "--disable-slash-commands"],
   parts: {
