@@ -203,9 +203,10 @@ describe("the SDK's retries", () => {
 
   test("streamRetries and onError do not repeat a run that changed something", async () => {
     const runtime = editsThenFails();
-    const onError = () => ({ retry: true as const });
+    const onError = vi.fn(() => ({ retry: true as const }));
     const result = streamText({ model: toLanguageModel(runtime), prompt, streamRetries: 2, onError });
     await expect(collect(result.textStream)).rejects.toMatchObject({ kind: "rate_limited", sideEffects: true });
+    expect(onError).not.toHaveBeenCalled();
     expect(runtime.requests).toHaveLength(1);
   });
 
