@@ -1,5 +1,5 @@
-import { CommanderError } from "commander";
 import { EXIT, exitCodeOf } from "./exit-codes.ts";
+import { commander } from "./options/commander.ts";
 import { protectPrompt } from "./options/protect-prompt.ts";
 import { buildProgram } from "./program.ts";
 
@@ -14,7 +14,7 @@ export async function main(args: readonly string[]): Promise<number> {
     await program.parseAsync(protectPrompt(args, program), { from: "user" });
     return code;
   } catch (thrown) {
-    const isUsage = thrown instanceof CommanderError;
+    const isUsage = thrown instanceof commander.CommanderError;
     // Commander has printed the help or the version.
     if (isUsage && (thrown.exitCode === 0 || thrown.code === "commander.help")) return EXIT.ok;
     const { reportFailure } = await import("./terminal/report-failure.ts");

@@ -1,6 +1,7 @@
-import { Command as Commander, Option } from "commander";
+import type { Command as Commander } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import type { Command, GlobalFlags } from "./invocation.ts";
+import { commander } from "./options/commander.ts";
 import { dollars, durationMs, keyword, list, repeated, wholeNumber } from "./options/parsers.ts";
 
 type Load = () => Promise<Command>;
@@ -17,7 +18,7 @@ function examples(...lines: string[]): string {
 
 /** Every command and flag. A command's code loads only when it runs, which keeps `--help` quick. */
 export function buildProgram(perform: Perform): Commander {
-  const program = new Commander("understudy")
+  const program = new commander.Command("understudy")
     .description("Runs a task on one coding agent, and carries on with the next when that one stops.")
     .version(manifest.version, "--version", "print the version")
     .option("--json", "print the result, or the error, as one JSON value")
@@ -50,7 +51,7 @@ export function buildProgram(perform: Perform): Commander {
     'understudy run "And add a test for it" --session chat.json',
   )
     .option("--runtime <ids>", "the chain, in order (default: the installed CLIs that have a credential)", list)
-    .addOption(new Option("--agent <path>", "an agent.toml, or its folder").conflicts("runtime"))
+    .addOption(new commander.Option("--agent <path>", "an agent.toml, or its folder").conflicts("runtime"))
     .option("--model <id>", "for the runtime that it belongs to; the others get their own")
     .option("--effort <level>", "low, medium, high, xhigh or max", keyword)
     .option("--cwd <folder>", "where to work (default: here; with --agent, its folder)")
@@ -115,9 +116,11 @@ export function buildProgram(perform: Perform): Commander {
     "understudy accounts add ci --from-env ANTHROPIC_API_KEY",
   )
     .option("--provider <id>", "whose key it is", keyword, "anthropic")
-    .addOption(new Option("--type <type>", "oauth is a subscription token").choices(["api_key", "oauth"]))
+    .addOption(new commander.Option("--type <type>", "oauth is a subscription token").choices(["api_key", "oauth"]))
     .option("--from-env <name>", "store a reference to this variable, not its value")
-    .addOption(new Option("--config-dir <folder>", "use the CLI login in this folder").conflicts(["fromEnv", "type"]))
+    .addOption(
+      new commander.Option("--config-dir <folder>", "use the CLI login in this folder").conflicts(["fromEnv", "type"]),
+    )
     .option("--priority <number>", "lowest goes first (default: 10 for keys, 5 for subscriptions)", wholeNumber)
     .option("--budget <usd>", "a monthly limit (default: none)", dollars)
     .option("--label <text>", "a name to show");

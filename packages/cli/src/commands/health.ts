@@ -1,5 +1,9 @@
+import { truncate } from "@understudy/core/internal";
 import type { Invocation } from "../invocation.ts";
 import { clock, table } from "../terminal/format.ts";
+
+/** The whole message is in --json. */
+const REASON_LENGTH = 100;
 
 export async function status({ home, report }: Invocation): Promise<undefined> {
   const records = await (await home()).health();
@@ -11,7 +15,7 @@ export async function status({ home, report }: Invocation): Promise<undefined> {
       model: ({ model }) => model,
       state: ({ state }) => state,
       until: ({ retryAt }) => (retryAt ? clock(retryAt) : "a new key or a reset"),
-      reason: ({ message }) => message,
+      reason: ({ message }) => message && truncate(message, REASON_LENGTH),
     });
   });
 }

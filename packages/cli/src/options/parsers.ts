@@ -1,4 +1,6 @@
-import { InvalidArgumentError } from "commander";
+import { commander } from "./commander.ts";
+
+const { InvalidArgumentError } = commander;
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 

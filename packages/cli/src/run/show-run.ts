@@ -35,7 +35,7 @@ function narrator(line: StatusLine, shownWarnings: Set<string>): (event: AgentEv
         [isFirst, text, line.text] = [false, "", "working"];
         break;
       case "attempt-skip":
-        line.note(`- skipped ${nameOf(event.attempt)}: ${event.attempt.error?.message}`, "dim");
+        line.note(`- skipped ${nameOf(event.attempt)}: ${reasonOf(event.attempt)}`, "dim");
         break;
       case "attempt-end":
         if (text && event.attempt.error) line.note(`  cut off: “${oneLine(text).slice(-DETAIL_LENGTH)}”`, "dim");
@@ -68,9 +68,14 @@ function nameOf({ runtime, model, account }: AttemptLabel): string {
   return details ? `${runtime} (${details})` : runtime;
 }
 
-function failureOf({ runtime, error }: Attempt): string {
+function failureOf(attempt: Attempt): string {
+  const { runtime, error } = attempt;
   const until = error?.retryAt ? ` until ${clock(error.retryAt)}` : "";
-  return `✗ ${runtime} stopped, ${error?.kind}${until}: ${oneLine(error?.message ?? "").replace(`${runtime}: `, "")}`;
+  return `✗ ${runtime} stopped, ${error?.kind}${until}: ${reasonOf(attempt)}`;
+}
+
+function reasonOf({ runtime, error }: Attempt): string {
+  return oneLine(error?.message ?? "").replace(`${runtime}: `, "");
 }
 
 /** A tool's first text argument is nearly always its path or its command. */
