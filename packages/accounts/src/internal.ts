@@ -1,8 +1,8 @@
 // What the agent package shares with config.toml's reader. Outside the compatibility promise.
-export { configPath } from "./file/config-file.ts";
+export { configPath, withConfig } from "./file/config-file.ts";
 export { expandHome } from "./file/expand-home.ts";
 export { bareName, knownFields, matchName } from "./file/key-names.ts";
 export { followReference } from "./file/secrets.ts";
-export { withToml } from "./file/toml-file.ts";
+export { textOf, withToml } from "./file/toml-file.ts";
 export { isReference, nameKey } from "./pool/account.ts";
 export { isSameEndpoint } from "./rotation/endpoint.ts";

@@ -149,6 +149,8 @@ describe("reading", () => {
     ['base_url = "localhost:8080"', /"a" needs a base URL/],
     ['[[accounts]]\nid = " A"', /Two accounts have the id "A"/],
     ['ID = "b"', /"id" and "ID"/],
+    ["[[accounts]]\nid = { a = 1 }", /id must be text/],
+    ["[rotation]\nstrategy = { a = 1 }", /strategy must be text/],
     ["label = unquoted", /line 4/],
     [`deep = ${"[".repeat(50_000)}`, /nested/],
     [`#${"x".repeat(5_000_000)}`, /larger than the limit/],

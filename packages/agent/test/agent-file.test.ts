@@ -96,10 +96,12 @@ test.each([
   ],
   ['[mcp_servers.x]\ncommand = "x"\nenv = { A = "secret://vault/x" }', /must be secret:\/\/env\/NAME/],
   [Buffer.from("\uFEFF[runtime]", "utf16le"), /Save it as UTF-8/],
+  ['[runtime]\nprovider =\u00A0"codex"', /line 2, column 11: .*invisible character U\+00A0/],
+  ['[runtime]\rprovider = "codex"', /line 1, column 10: .*invisible character U\+000D/],
   ["format = 2", /format 2, from a newer Understudy/],
   [`a = ${"[".repeat(65)}${"]".repeat(65)}`, /line 1.*nested/],
   [`a = ${"[".repeat(100_000)}`, /line 1.*nested/],
-  [`# ${"x".repeat(5 * 2 ** 20)}`, /larger than the limit of 4194304 bytes/],
+  [`# ${"x".repeat(2 ** 18)}`, /larger than the limit of 262144 bytes/],
 ])("refuses bad file %#, naming it and the fix", async (toml, cause) => {
   const dir = machine().agent(toml);
   const error = await loadAgent(dir).catch((thrown) => thrown);

@@ -37,6 +37,27 @@ test.each([
   expect((await openHome()).warnings).toEqual([{ code: "config_key_ignored", message }]);
 });
 
+test("any value for any key of config.toml is either taken or refused under the file's name", async () => {
+  const { config } = machine();
+  const account = ["id", "label", "type", "provider", "priority", "monthly_budget_cents", "base_url", "expires_at"];
+  const places = [
+    ...["accounts", "rotation", "antigravity", "api", "format", "api.api_key", "antigravity.auth"],
+    ...["rotation.strategy", "rotation.cooldown_after_rate_limit_seconds"],
+    ...account.map((key) => `[[accounts]]\napi_key = "k"\n${key}`),
+    ...["oauth_token", "config_dir", "profile"].map((key) => `[[accounts]]\ntype = "oauth"\n${key}`),
+  ];
+  const values = ['"x"', "-1", "inf", "true", "[1]", "[{}]", "{ a = 1 }", "2027-01-31", "12:00:00", "9007199254740993"];
+  const refusals = [];
+  for (const toml of places.flatMap((place) => values.map((value) => `${place} = ${value}`))) {
+    config(toml);
+    await openHome().catch(({ kind, message }) => refusals.push({ toml, kind, message }));
+  }
+  expect(refusals.length).toBeGreaterThan(100);
+  expect(
+    refusals.filter(({ kind, message }) => kind !== "invalid_request" || !message.includes("config.toml: ")),
+  ).toEqual([]);
+});
+
 test("rotation, costs and blocks reach the next process, until they are reset", async () => {
   const { config } = machine();
   const server = await serve(({ apiKey }) => (apiKey === "bad" ? { error: "auth" } : "ok"));

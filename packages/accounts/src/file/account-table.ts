@@ -7,7 +7,7 @@ import { idOf } from "./config-file.ts";
 import { expandHome } from "./expand-home.ts";
 import { knownFields, matchName } from "./key-names.ts";
 import type { SecretReader } from "./secrets.ts";
-import type { Table } from "./toml-file.ts";
+import { type Table, textOf } from "./toml-file.ts";
 
 export const KEY_FIELDS: readonly string[] = ["anthropic_api_key_enc", "api_key_enc", "anthropic_api_key", "api_key"];
 const TOKEN_FIELDS = ["oauth_token_enc", "oauth_token"];
@@ -100,9 +100,7 @@ function loginFolderOf(table: Table, provider: string): string | undefined {
 }
 
 function textAt(table: Table, key: string): string | undefined {
-  const value = table[key] ?? "";
-  if (typeof value !== "string") throw wrongValue(table, key, "text in quotes");
-  return value.trim() || undefined;
+  return textOf(table[key], `Account ${quote(idOf(table))}: ${key}`);
 }
 
 function numberAt(table: Table, key: string): number | undefined {

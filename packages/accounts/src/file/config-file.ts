@@ -1,16 +1,22 @@
 import { join, resolve } from "node:path";
 import { invalid, isRecord } from "@understudy/core/internal";
 import { knownFields } from "./key-names.ts";
-import type { Table } from "./toml-file.ts";
+import { type Table, type TomlFile, textOf, withToml } from "./toml-file.ts";
 
 export interface AccountFileOptions {
   /** The folder that holds `config.toml` and `.keyfile`. */
   readonly dir: string;
 }
 
+export const MAX_CONFIG_BYTES: number = 4 * 2 ** 20;
+
 export function configPath(options: AccountFileOptions): string {
   if (typeof options?.dir !== "string" || options.dir === "") throw invalid("Give `dir`, the folder of config.toml.");
   return join(resolve(options.dir), "config.toml");
+}
+
+export function withConfig<T>(path: string, use: (config: TomlFile) => T | Promise<T>): Promise<T> {
+  return withToml(path, MAX_CONFIG_BYTES, use);
 }
 
 export function accountTables(document: Table): readonly Table[] {
@@ -20,5 +26,6 @@ export function accountTables(document: Table): readonly Table[] {
 }
 
 export function idOf(table: Table): string {
-  return String(knownFields(table, ["id"]).id ?? "").trim() || "unnamed";
+  const { id } = knownFields(table, ["id"]);
+  return textOf(typeof id === "number" ? String(id) : id, "An account's id") ?? "unnamed";
 }

@@ -4,11 +4,18 @@ import { dirname, resolve } from "node:path";
 import { AgentError } from "@understudy/core";
 import { compact, invalid, messageOf, quote } from "@understudy/core/internal";
 import { type Account, checkAccount, isReference, nameKey, type PooledAccount } from "../pool/account.ts";
-import { type AccountFileOptions, accountTables, configPath, idOf } from "./config-file.ts";
+import {
+  type AccountFileOptions,
+  accountTables,
+  configPath,
+  idOf,
+  MAX_CONFIG_BYTES,
+  withConfig,
+} from "./config-file.ts";
 import { encrypt, keyPathBeside, newKey, readKey } from "./key-file.ts";
 import { parseReference, REFERENCE_FORMS } from "./secrets.ts";
 import { appendAccount, cutAccount } from "./toml-edit.ts";
-import { MAX_TOML_BYTES, type Table, type TomlFile, withToml } from "./toml-file.ts";
+import type { Table, TomlFile } from "./toml-file.ts";
 import { writePrivate } from "./write-private.ts";
 
 /**
@@ -92,9 +99,10 @@ async function edit(path: string, change: (config: TomlFile) => Promise<string |
         lost = error;
       },
     });
-    const text = await withToml(path, change);
+    const text = await withConfig(path, change);
     if (text === undefined) return false;
-    if (Buffer.byteLength(text) > MAX_TOML_BYTES) throw new Error(`it would pass the limit of ${MAX_TOML_BYTES} bytes`);
+    if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
+      throw new Error(`it would pass the limit of ${MAX_CONFIG_BYTES} bytes`);
     if (lost !== undefined) throw lost;
     await writePrivate(path, text);
     return true;

@@ -3,11 +3,11 @@ import { compact, didYouMean, invalid, isRecord, quote, unknownName } from "@und
 import { type Account, nameKey } from "../pool/account.ts";
 import type { Strategy } from "../rotation/strategy.ts";
 import { KEY_FIELDS, readAccountTable, type TableContext } from "./account-table.ts";
-import { type AccountFileOptions, accountTables, configPath, idOf } from "./config-file.ts";
+import { type AccountFileOptions, accountTables, configPath, idOf, withConfig } from "./config-file.ts";
 import { keyPathBeside } from "./key-file.ts";
 import { knownFields, matchName } from "./key-names.ts";
 import { type Environment, secretReader } from "./secrets.ts";
-import { type Table, withToml } from "./toml-file.ts";
+import { type Table, textOf } from "./toml-file.ts";
 
 export interface ReadAccountsOptions extends AccountFileOptions {
   /** Where `secret://env/NAME` is looked up. Default `process.env`. */
@@ -43,7 +43,7 @@ export async function readAccounts(options: ReadAccountsOptions): Promise<Stored
     readSecret: secretReader(keyPathBeside(path), options.env ?? process.env),
     warn: (code, message) => warnings.push({ code, message: `${path}: ${message}` }),
   };
-  return withToml(path, async ({ document }) => {
+  return withConfig(path, async ({ document }) => {
     const { rotation } = fieldsOf(document, ["accounts", "rotation"], context);
     const tables = accountTables(document);
     const accounts: Account[] = [];
@@ -79,11 +79,12 @@ function legacyTables(document: Table): Table[] {
 }
 
 function readRotation(table: Table, context: TableContext): Pick<StoredAccounts, "strategy" | "cooldownMs"> {
-  const { strategy: typed, [COOLDOWN_KEY]: seconds } = fieldsOf(table, ["strategy", COOLDOWN_KEY], context);
+  const { strategy: value, [COOLDOWN_KEY]: seconds } = fieldsOf(table, ["strategy", COOLDOWN_KEY], context);
+  const typed = textOf(value, "[rotation] strategy");
   const names = [...STRATEGY_NAMES.keys()];
-  const strategy = STRATEGY_NAMES.get(matchName(String(typed), names) ?? "");
+  const strategy = STRATEGY_NAMES.get(matchName(typed ?? "", names) ?? "");
   if (typed !== undefined && strategy === undefined) {
-    context.warn("config_key_ignored", `${unknownName("[rotation] strategy", String(typed), names)} Using priority.`);
+    context.warn("config_key_ignored", `${unknownName("[rotation] strategy", typed, names)} Using priority.`);
   }
   if (seconds === undefined) return { strategy };
   if (typeof seconds === "number" && Number.isFinite(seconds) && seconds >= 0) {

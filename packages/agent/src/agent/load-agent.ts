@@ -16,6 +16,7 @@ import { type Blueprint, membersOf } from "./members.ts";
 import { withIdentity } from "./with-identity.ts";
 
 export const AGENT_FILE = "agent.toml";
+const MAX_AGENT_FILE_BYTES = 256 * 1024;
 
 /**
  * The agent that a folder, or its agent.toml, describes, with its home's accounts and state. Starts nothing. Rejects
@@ -28,7 +29,7 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
   const warn = (code: string, message: string): void => void own.push({ code, message: `${filePath}: ${message}` });
   // zod takes longer to load than everything else here.
   const { checkAgentFile } = await import("./file/check-file.ts");
-  const file = await withToml(filePath, ({ document }) => checkAgentFile(document, warn));
+  const file = await withToml(filePath, MAX_AGENT_FILE_BYTES, ({ document }) => checkAgentFile(document, warn));
 
   const home = homeFolder(options.home ?? homeAround(dir));
   const { store } = await openStore(options.store, home);

@@ -1,4 +1,4 @@
-import { configPath, knownFields, matchName, withToml } from "@understudy/accounts/internal";
+import { configPath, knownFields, matchName, textOf, withConfig } from "@understudy/accounts/internal";
 import type { Warning } from "@understudy/core";
 import { didYouMean, invalid, isRecord, quote, unknownName } from "@understudy/core/internal";
 import type { RuntimeSettings } from "../registry/definition.ts";
@@ -16,12 +16,12 @@ export async function readRuntimeSections(
       const hint = didYouMean(key, names);
       if (hint) warn({ code: "config_key_ignored", message: `${path}: ${quote(key)} is ignored.${hint}` });
     });
-  const auth = await withToml(path, ({ document }) => {
+  const auth = await withConfig(path, ({ document }) => {
     const { antigravity = {} } = fieldsOf(document, ["antigravity"]);
     if (!isRecord(antigravity)) throw invalid("antigravity must be a table, written [antigravity].");
-    const typed = String(fieldsOf(antigravity, ["auth"]).auth ?? "");
-    const mode = matchName(typed, AUTH_MODES);
-    if (!mode && typed.trim()) throw invalid(unknownName("[antigravity] auth", typed, AUTH_MODES));
+    const typed = textOf(fieldsOf(antigravity, ["auth"]).auth, "[antigravity] auth");
+    const mode = matchName(typed ?? "", AUTH_MODES);
+    if (!mode && typed) throw invalid(unknownName("[antigravity] auth", typed, AUTH_MODES));
     return mode;
   });
   // A Gemini account must not move it off the sign-in that it is on, unless that was asked for.
