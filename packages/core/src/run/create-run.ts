@@ -4,6 +4,7 @@ import { compact } from "../contract/json.ts";
 import type { AgentResponse } from "../contract/response.ts";
 import type { AgentRun } from "../contract/runtime.ts";
 import { EventChannel } from "./event-channel.ts";
+import { whenAborted } from "./when-aborted.ts";
 
 /** What a run's work is given. */
 export interface RunScope {
@@ -36,10 +37,8 @@ export function createRun<T>(
     // A caller who takes `response` and then iterates, in the same tick, still sees the first event.
     await undefined;
     const signal = callerSignal?.addEventListener && callerSignal;
-    const onAbort = (): void => abort(signal?.reason);
+    const stopListening = signal && whenAborted(signal, () => abort(signal.reason));
     try {
-      if (signal?.aborted) onAbort();
-      signal?.addEventListener("abort", onAbort);
       controller.signal.throwIfAborted();
       const response = await work({
         signal: controller.signal,
@@ -57,7 +56,7 @@ export function createRun<T>(
       throw error;
     } finally {
       hasEnded = true;
-      signal?.removeEventListener("abort", onAbort);
+      stopListening?.();
     }
   }
 
