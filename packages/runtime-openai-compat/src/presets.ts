@@ -47,10 +47,13 @@ export const PRESETS: Readonly<Record<PresetId, Preset>> = {
   groq: {
     baseUrl: "https://api.groq.com/openai/v1",
     defaultModel: "openai/gpt-oss-120b",
+    omitsStreamOptions: true,
   },
   together: {
     baseUrl: "https://api.together.ai/v1",
     defaultModel: "meta-llama/Llama-3.3-70B-Instruct-Turbo",
+    omitsStreamOptions: true,
+    needsCallIndex: true,
   },
   mistral: {
     baseUrl: "https://api.mistral.ai/v1",

@@ -11,7 +11,7 @@ async function play(script: ServerScript, preset?: PresetId) {
   const server = await scripted(script);
   const run = openaiCompat({ preset, baseUrl: server.url, apiKey: KEY }).stream({ prompt: "Hi", tools: { read } });
   const events = await eventsOf(run);
-  const echoed = () => (server.requests[1]?.body.messages as Record<string, unknown>[])[1];
+  const echoed = () => (server.requests[1].body.messages as Record<string, unknown>[])[1];
   return { events, response: run.response, echoed, server };
 }
 

@@ -1,6 +1,5 @@
 import { openaiCompat, PRESET_IDS, type PresetId } from "@understudy/runtime-openai-compat";
-import { Agent, type Dispatcher } from "undici";
-import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { PROVIDER_FAILURES } from "../../core/test/fixtures/provider-failures.ts";
 import { failureOf, KEY, listen, scripted } from "./servers.ts";
 
@@ -20,16 +19,6 @@ const VARIABLES = {
 const LOCAL: PresetId[] = ["ollama", "llamacpp", "vllm", "lmstudio"];
 const HOSTED = PRESET_IDS.filter((preset) => !LOCAL.includes(preset));
 
-/** Sends everything to a scripted server, so that a preset's own address can be used without leaving the machine. */
-async function diverted(models?: string[]) {
-  const server = await scripted(["OK"], models);
-  const agent = new Agent();
-  onTestFinished(() => agent.destroy());
-  const dispatch: Dispatcher["dispatch"] = (options, handler) =>
-    agent.dispatch({ ...options, origin: server.url }, handler);
-  return { server, dispatcher: { dispatch } };
-}
-
 beforeEach(() => {
   for (const [preset, name] of Object.entries(VARIABLES)) vi.stubEnv(name, `key-of-${preset}\n`);
   vi.stubEnv("QWEN_API_KEY", undefined);
@@ -37,24 +26,25 @@ beforeEach(() => {
 afterEach(() => vi.unstubAllEnvs());
 
 describe("keys", () => {
-  it.each(Object.keys(VARIABLES) as PresetId[])("%s sends its own", async (preset) => {
-    const { server, dispatcher } = await diverted();
-    expect(await openaiCompat({ preset, dispatcher }).execute({ prompt: "Hi" })).toMatchObject({ runtime: preset });
-    expect(server.requests[0]?.apiKey).toBe(`key-of-${preset}`);
+  // A key from the environment goes only to the preset's own address, so these two send nothing and ask `describe`.
+  it.each(Object.keys(VARIABLES) as PresetId[])("%s finds its own", async (preset) => {
+    const [found] = await openaiCompat({ preset }).describe();
+    const [given] = await openaiCompat({ preset, apiKey: `key-of-${preset}` }).describe();
+    expect(found).toEqual({ ...given, runtime: preset, fingerprint: expect.any(String) });
+    expect(found?.fingerprint).toBe(given?.fingerprint);
   });
 
   it.each(HOSTED)("%s is unavailable without one, and borrows no other", async (preset) => {
     const name = VARIABLES[preset as keyof typeof VARIABLES];
     vi.stubEnv(name, " ");
-    const { server, dispatcher } = await diverted();
-    const error = await failureOf(openaiCompat({ preset, dispatcher }).execute({ prompt: "Hi" }));
-    expect(error).toMatchObject({ kind: "unavailable", message: expect.stringContaining(name) });
-    expect(server.requests).toEqual([]);
+    const [target] = await openaiCompat({ preset }).describe();
+    expect(target?.unavailable).toContain(name);
+    expect(target?.fingerprint).toBeUndefined();
   });
 
   it.each(LOCAL)("%s needs none, even of a tenant, and costs nothing", async (preset) => {
-    const { server, dispatcher } = await diverted();
-    const runtime = openaiCompat({ preset, dispatcher, model: "gpt-5.5" });
+    const server = await scripted(["OK"]);
+    const runtime = openaiCompat({ preset, baseUrl: server.url, model: "gpt-5.5" });
     expect((await runtime.execute({ prompt: "Hi", credentials: {} })).costUsd).toBe(0);
     expect(server.requests[0]?.apiKey).toBeUndefined();
     expect(await runtime.describe()).toMatchObject([{ local: true, supports: { files: false } }]);
@@ -124,19 +114,24 @@ describe("quirks", () => {
       "tools",
     ],
   ] as const)("shape the request for %s", async (preset, present, absent) => {
-    const { server, dispatcher } = await diverted();
+    const server = await scripted(["OK"]);
     const history = [
       { role: "user", text: "a" },
       { role: "assistant", text: "b" },
     ] as const;
-    await openaiCompat({ preset, dispatcher, maxOutputTokens: 9 }).execute({ prompt: "Hi", effort: "max", history });
+    await openaiCompat({ preset, baseUrl: server.url, apiKey: KEY, maxOutputTokens: 9 }).execute({
+      prompt: "Hi",
+      effort: "max",
+      history,
+    });
     expect(server.requests[0]?.body).toMatchObject(present);
     expect(server.requests[0]?.body).not.toHaveProperty(absent);
   });
 
   it("check OpenRouter's key where its model list would not", async () => {
-    const { server, dispatcher } = await diverted();
-    expect(await openaiCompat({ preset: "openrouter", dispatcher }).healthCheck()).toMatchObject({ signedIn: true });
+    const server = await scripted(["OK"]);
+    const runtime = openaiCompat({ preset: "openrouter", baseUrl: `${server.url}/api/v1`, apiKey: KEY });
+    expect(await runtime.healthCheck()).toMatchObject({ signedIn: true });
     expect(server.sideRequests[0]?.path).toBe("/api/v1/key");
   });
 
@@ -162,6 +157,15 @@ describe("failures, over HTTP", () => {
     const runtime = openaiCompat({ preset: provider as PresetId, baseUrl, apiKey: KEY });
     expect(await failureOf(runtime.execute({ prompt: "Hi" }))).toMatchObject({ kind, scope, sideEffects: false });
     expect(requests).toHaveLength(1);
+  });
+
+  it.each([
+    ["Please try again in 20s.", {}, /: Please try again in 20s\.$/],
+    ["Slow down.", { "retry-after": "20" }, /: Slow down\. Try again after \d{4}-\S+Z\.$/],
+    ["Slow down.", {}, /: Slow down\. Wait and try again\.$/],
+  ])("%j with the headers %j says once when to come back", async (message, headers, ending) => {
+    const { url: baseUrl } = await scripted([{ raw: { status: 429, headers, body: { error: { message } } } }]);
+    expect((await failureOf(openaiCompat({ baseUrl }).execute({ prompt: "Hi" }))).message).toMatch(ending);
   });
 
   it("billing-behind-429", async () => {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { openaiCompat } from "@understudy/runtime-openai-compat";
 import { Agent } from "undici";
@@ -13,7 +14,11 @@ const answer = (response: ServerResponse) => response.writeHead(200, SSE_HEADERS
 /** Writes until the client hangs up, and resolves with how many bytes that took. */
 async function flood(response: ServerResponse, piece: string): Promise<number> {
   let sent = 0;
-  for (; !response.destroyed; sent += piece.length) await new Promise((resolve) => response.write(piece, resolve));
+  function* pieces() {
+    for (; ; sent += piece.length) yield piece;
+  }
+  // Not a loop over `write`, whose callback never comes once the socket is gone.
+  await pipeline(pieces, response).catch(() => {});
   return sent;
 }
 

@@ -1,10 +1,12 @@
 import type { AgentRuntime } from "@understudy/core";
+import { effortLevels } from "@understudy/core/effort";
 import { strictSchema } from "@understudy/core/internal";
 import type { HttpRuntimeOptions } from "@understudy/runtime-openai-compat";
 import {
   defineHttpRuntime,
   OPENAI_CONVENTIONS,
   PRESETS,
+  type Service,
   type WireFormat,
 } from "@understudy/runtime-openai-compat/internal";
 import { ResponsesDecoder } from "./decoder.ts";
@@ -26,5 +28,6 @@ export function openaiApi(options: HttpRuntimeOptions = {}): AgentRuntime {
     enforcedSchema: strictSchema,
     decoder: (reply) => new ResponsesDecoder(reply),
   };
-  return defineHttpRuntime("openai_api", { ...PRESETS.openai, provider: "openai" }, format, options);
+  const service: Service = { ...PRESETS.openai, provider: "openai", efforts: (model) => effortLevels("codex", model) };
+  return defineHttpRuntime("openai_api", service, format, options);
 }

@@ -19,8 +19,9 @@ export function responsesBody(conversation: Conversation): object {
     model,
     instructions: system,
     input: [
-      ...history.map(({ role, text }) => ({ role, content: text })),
-      { role: "user", content: [...pictures, { type: "input_text", text: prompt }] },
+      // OpenAI infers the type, but llama-server does not.
+      ...history.map(({ role, text }) => ({ type: "message", role, content: text })),
+      { type: "message", role: "user", content: [...pictures, { type: "input_text", text: prompt }] },
       ...rounds.flatMap(roundItems),
     ],
     tools: tools.length > 0 ? definitions : undefined,

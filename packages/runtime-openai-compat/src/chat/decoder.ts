@@ -67,7 +67,7 @@ export class ChatDecoder implements Decoder {
       content: this.#content.preamble + reply.text,
       reasoning_content: this.#reasoningContent,
       reasoning_details: this.#reasoningDetails,
-      tool_calls: calls.map(echoOf),
+      tool_calls: calls.map((call, index) => echoOf(call, this.#quirks.needsCallIndex ? index : undefined)),
     });
     return { calls, echo: [message] };
   }
@@ -144,7 +144,7 @@ function usageOf(usage: Readonly<Record<string, unknown>>, { countsReasoningApar
 }
 
 /** Servers parse the arguments of earlier calls for their chat templates, and fail on any that are not an object. */
-function echoOf({ id, name, arguments: text, extraContent }: StreamedCall): object {
+function echoOf({ id, name, arguments: text, extraContent }: StreamedCall, index: number | undefined): object {
   const valid = isRecord(parseJson(text)) ? text : "{}";
-  return { id, type: "function", function: { name, arguments: valid }, extra_content: extraContent };
+  return { id, index, type: "function", function: { name, arguments: valid }, extra_content: extraContent };
 }

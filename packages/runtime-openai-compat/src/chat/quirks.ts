@@ -2,7 +2,7 @@
 export interface ChatQuirks {
   /** Default `max_tokens`. */
   readonly outputLimitField?: "max_completion_tokens";
-  /** It rejects `stream_options`, and sends the usage unasked. */
+  /** It has no `stream_options`, and sends the usage unasked. */
   readonly omitsStreamOptions?: boolean;
   /** It has no `json_schema` response format. */
   readonly lacksSchemaOutput?: boolean;
@@ -12,6 +12,8 @@ export interface ChatQuirks {
   readonly anySchema?: boolean;
   /** Every assistant message needs `reasoning_content`, if only an empty one. */
   readonly needsReasoningContent?: boolean;
+  /** A tool call goes back with its `index`. */
+  readonly needsCallIndex?: boolean;
   /** `completion_tokens` leaves the reasoning tokens out. */
   readonly countsReasoningApart?: boolean;
   /** `usage.cost` is the charge in US dollars. */

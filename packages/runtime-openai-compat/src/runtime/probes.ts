@@ -38,8 +38,11 @@ export async function listModels(probe: Probe): Promise<Omit<ModelInfo, "runtime
 
 export async function checkHealth(probe: Probe): Promise<Omit<RuntimeStatus, "runtime">> {
   try {
-    const document = await getJson(probe, probe.service.keyCheckPath ?? probe.format.modelsPath(undefined));
-    return document === undefined ? { ok: true } : { ok: true, signedIn: true };
+    const { provider, local, keyCheckPath } = probe.service;
+    const document = await getJson(probe, keyCheckPath ?? probe.format.modelsPath(undefined));
+    // Other servers may list their models to anyone, as llama-server does, which proves nothing about the key.
+    const hasCheckedKey = document !== undefined && provider !== undefined && !local;
+    return hasCheckedKey ? { ok: true, signedIn: true } : { ok: true };
   } catch (error) {
     if (AgentError.is(error) && error.kind === "auth") return { ok: false, signedIn: false, message: error.message };
     throw error;

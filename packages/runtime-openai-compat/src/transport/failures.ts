@@ -1,5 +1,13 @@
 import { AgentError, type ErrorKind } from "@understudy/core";
-import { classifyProviderFailure, isRecord, messageOf, redactSecrets, truncate } from "@understudy/core/internal";
+import {
+  classifyProviderFailure,
+  isRecord,
+  messageOf,
+  type ProviderFailure,
+  parseResetTime,
+  redactSecrets,
+  truncate,
+} from "@understudy/core/internal";
 import type { Connection } from "./connection.ts";
 import type { Exchange } from "./exchange.ts";
 
@@ -45,9 +53,9 @@ export function reportedFailure(
     const message = `${lead}: ${said} No model API seems to be there: check baseUrl, and whether it should end in /v1.`;
     return new AgentError({ kind: "protocol", message });
   }
-  const advice = isPage ? "A proxy or gateway may have answered in the API's place." : ADVICE[failure.kind];
+  const advice = isPage ? "A proxy or gateway may have answered in the API's place." : adviceFor(failure);
   const { kind, scope, retryAt } = failure;
-  return new AgentError({ kind, scope, retryAt, message: `${lead}: ${said} ${advice ?? ""}`.trim() });
+  return new AgentError({ kind, scope, retryAt, message: `${lead}: ${said} ${advice}`.trim() });
 }
 
 export function networkFailure({ id, base }: Connection, error: unknown): AgentError {
@@ -69,6 +77,12 @@ export function protocolFailure({ id, base }: Connection, what: string): AgentEr
 export function tooLarge({ id, base }: Connection, what: string, limit: number): AgentError {
   const message = `${id} stopped reading from ${base.address}: it sent ${what} over the limit of ${limit / 2 ** 20} MiB.`;
   return new AgentError({ kind: "protocol", scope: "request", message });
+}
+
+function adviceFor({ kind, message, retryAt }: ProviderFailure): string {
+  if (retryAt === undefined) return ADVICE[kind] ?? "";
+  const isStated = parseResetTime(message) !== undefined;
+  return isStated ? "" : `Try again after ${new Date(retryAt).toISOString()}.`;
 }
 
 function describePage(connection: Connection, html: string): string {

@@ -18,6 +18,7 @@ export class EventReader {
   readonly #parser: EventSourceParser | undefined;
   #bytes = 0;
   #events = 0;
+  #hasText = false;
   #hasWarned = false;
   /** The text that is no part of any event. */
   #stray = "";
@@ -40,7 +41,7 @@ export class EventReader {
     const limit = this.#parser ? LIMITS.replyBytes : LIMITS.documentBytes;
     if (this.#bytes > limit) throw tooLarge(this.#connection, "a reply", limit);
     const before = this.#events;
-    const text = this.#text.write(bytes);
+    const text = this.#decode(bytes);
     if (this.#parser) this.#parser.feed(text);
     else this.#stray += text;
     return this.#events > before;
@@ -50,6 +51,14 @@ export class EventReader {
     // Some servers leave the blank line off their last event.
     this.#parser?.feed("\n\n");
     this.#readStray();
+  }
+
+  /** The parser leaves a byte order mark in place, and would lose the first event to it. */
+  #decode(bytes: Uint8Array): string {
+    const text = this.#text.write(bytes);
+    if (this.#hasText) return text;
+    this.#hasText = text !== "";
+    return text.replace(/^\ufeff/, "");
   }
 
   /** A whole reply or a bare error in place of events, or, from Gemini, after the last one. */

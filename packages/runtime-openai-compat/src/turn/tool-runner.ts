@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { AgentError, type Tool, type TurnEvent, type TurnRequest } from "@understudy/core";
 import { callTool, parseJson, untilAborted } from "@understudy/core/internal";
 import type { RequestedCall } from "./reply.ts";
@@ -41,6 +42,8 @@ export class ToolRunner {
   /** Runs the calls at once, and reports each as it ends, so that a stop leaves a true record of which finished. */
   async *run(calls: readonly RequestedCall[]): AsyncGenerator<TurnEvent | TurnEvent[], CallResult[], undefined> {
     const { signal } = this.#request;
+    // Every call may listen to it, and Node would print a leak warning at the eleventh.
+    setMaxListeners(0, signal);
     const planned = calls.map((call) => ({
       call,
       id: this.#uniqueId(call),
