@@ -42,33 +42,29 @@ export async function probe(options: ProbeCommand): Promise<ProbeResult | undefi
   }
 }
 
-export interface VersionOptions {
-  readonly args?: readonly string[] | undefined;
-  readonly env?: ProcessOptions["env"] | undefined;
-}
+/** A CLI written for Node can take over 5 s to start on a busy machine. */
+const VERSION_TIMEOUT_MS = 20_000;
 
-const versions = new Map<string, { readonly modified: number; readonly version: Promise<string | undefined> }>();
+const versions = new Map<string, { readonly modified: number; readonly answer: Promise<ProbeResult | undefined> }>();
 
-/** The version that a binary reports, asked once until the file changes. Never throws. */
-export async function probeVersion(binary: Binary, options: VersionOptions = {}): Promise<string | undefined> {
+/** The version that a binary reports. Once it has answered, it is not asked again until the file changes. Never throws. */
+export async function probeVersion(binary: Binary): Promise<string | undefined> {
   const modified = modifiedAt(binary.path);
   let known = versions.get(binary.path);
   if (known?.modified !== modified) {
-    known = { modified, version: askVersion(binary, options) };
+    const [command, env] = [withArguments(binary, ["--version"]), childEnvironment({ cwd: tmpdir() })];
+    known = { modified, answer: probe({ command, env, timeoutMs: VERSION_TIMEOUT_MS }) };
     versions.set(binary.path, known);
   }
-  return known.version;
+  const result = await known.answer;
+  if (result?.code === 0) return /(?<![\d.])\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(result.stdout + result.stderr)?.[0];
+  // A slow start or a missing interpreter may be mended without the file changing.
+  if (versions.get(binary.path) === known) versions.delete(binary.path);
+  return undefined;
 }
 
 export function isVersionAtLeast(version: string, minimum: string): boolean {
   return version.localeCompare(minimum, "en", { numeric: true }) >= 0;
-}
-
-async function askVersion(binary: Binary, options: VersionOptions): Promise<string | undefined> {
-  const { args = ["--version"], env = childEnvironment({ cwd: tmpdir() }) } = options;
-  const result = await probe({ command: withArguments(binary, args), env });
-  if (result?.code !== 0) return undefined;
-  return /(?<![\d.])\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(result.stdout + result.stderr)?.[0];
 }
 
 // The change time, because npm gives every file of every release the same modification time.

@@ -19,6 +19,7 @@ export interface RunFolder {
 }
 
 const EVERYTHING = { recursive: true, force: true, maxRetries: 3 } as const;
+const FEW_ENTRIES = 50;
 
 /** Fails `unavailable`, with no cooldown, when the disk is full or the temporary folder cannot be written. */
 export async function createRunFolder(): Promise<RunFolder> {
@@ -38,10 +39,16 @@ export async function createRunFolder(): Promise<RunFolder> {
         await writeFile(file, data, { mode: 0o600 });
         return file;
       }),
-    remove: () =>
-      rm(path, EVERYTHING)
-        .catch(() => removeStubborn(path))
-        .finally(forget),
+    async remove(): Promise<void> {
+      try {
+        // The thread pool costs several times the few calls of a usual run, but a tool's cache must not block the host.
+        if (holdsFewEntries(path)) rmSync(path, EVERYTHING);
+        else await rm(path, EVERYTHING);
+      } catch {
+        removeStubborn(path);
+      }
+      forget();
+    },
   };
 }
 
@@ -52,6 +59,18 @@ async function explained(action: () => string | Promise<string>): Promise<string
     const message = `Could not write the run's temporary files (${messageOf(cause)}). Free some space in ${tmpdir()}, or point TMPDIR at a writable folder.`;
     throw new AgentError({ kind: "unavailable", scope: "request", message, cause });
   }
+}
+
+function holdsFewEntries(root: string): boolean {
+  const folders = [root];
+  let count = 0;
+  for (const folder of folders) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (++count > FEW_ENTRIES) return false;
+      if (entry.isDirectory()) folders.push(join(folder, entry.name));
+    }
+  }
+  return true;
 }
 
 /** Tools leave read-only folders behind (Go's module cache does), and those cannot be emptied as they are. */

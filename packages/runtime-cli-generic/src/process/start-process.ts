@@ -6,7 +6,7 @@ import { endTree, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
 import { OUTPUT_LIMITS, type OutputLimits } from "./line-splitter.ts";
 import { type OutputBatch, OutputReader } from "./output-reader.ts";
 import { forkCount } from "./process-table.ts";
-import { startWatchdog } from "./watchdog.ts";
+import { watchTree } from "./watchdog.ts";
 import { guardOnWindows } from "./windows-tree.ts";
 
 export interface ProcessOptions {
@@ -140,8 +140,8 @@ function supervise(
 }
 
 function guardOnPosix(tree: ProcessTree, runFolder: string | undefined): (graceMs: number) => Promise<void> {
-  const dismissWatchdog = startWatchdog(tree, runFolder);
-  return (graceMs) => endTree(tree, graceMs).then(dismissWatchdog);
+  const forget = watchTree(tree, runFolder);
+  return (graceMs) => endTree(tree, graceMs).then(forget);
 }
 
 function startFailure(command: Command, cwd: string, failure: { code?: string; cause?: unknown }): AgentError {

@@ -1,44 +1,85 @@
 import { spawn } from "node:child_process";
-import type { ProcessTree } from "./end-tree.ts";
+import type { Socket } from "node:net";
+import type { TreeRoot } from "./process-table.ts";
 
-// A fixed script: its values come as arguments and variables. `read` returns only when the host's end of the pipe
-// closes, which the kernel does however the host dies. The marker is joined from two halves so that the watchdog's
-// own environment does not match it.
+// A fixed script, whose values come on stdin: a line of "id pid marker folder" adds a tree, and "id" alone forgets it.
+// The loop ends only when the host's end of the pipe closes, which the kernel does however the host dies.
 const SCRIPT = `
 trap '' HUP INT TERM
-read -r _
-marker=$MARKER_HEAD$MARKER_TAIL
+while read -r id tree; do
+  if [ -n "$tree" ]; then eval "tree_$id=\\$tree"; else unset "tree_$id"; fi
+done
 marked() {
   if [ -r /proc/self/environ ]; then grep -lF "$marker" /proc/[0-9]*/environ | cut -d/ -f3
   else ps -axwwE -o pid=,command= | grep -F "$marker" | awk '{ print $1 }'; fi
 }
 family() { for pid; do echo "$pid"; family $(cat /proc/"$pid"/task/*/children); done; }
-members=$(family "$1" $(marked) | sort -u)
-kill -s TERM -- "-$1" $members
-sleep 0.3
-for _ in 1 2 3; do kill -s KILL -- "-$1" $(family $members $(marked) | sort -u); done
-if [ -n "$2" ]; then chmod -R u+rwX "$2"; rm -rf "$2"; fi
+end_tree() {
+  read -r root marker folder
+  members=$(family "$root" $(marked) | sort -u)
+  kill -s TERM -- "-$root" $members
+  sleep 0.3
+  for _ in 1 2 3; do kill -s KILL -- "-$root" $(family $members $(marked) | sort -u); done
+  folder=$(printf %b "$folder")
+  if [ -n "$folder" ]; then chmod -R u+rwX "$folder"; rm -rf "$folder"; fi
+}
+for name in $(set | grep -o '^tree_[0-9][0-9]*'); do
+  eval "tree=\\$$name"
+  printf '%s\\n' "$tree" | end_tree &
+done
+wait
 `;
 
+/** Starting a process is a third of what a turn costs the host, so one watchdog serves runs that follow this closely. */
+const IDLE_MS = 5000;
+
+/** The lines that added the live trees. */
+const watched = new Set<string>();
+let lastId = 0;
+let watchdog: Socket | undefined;
+let idleTimer: NodeJS.Timeout | undefined;
+
 /**
- * Ends the tree and removes `folder` if the host dies first, even by `kill -9`. A sleeping `sh` costs about a
- * hundredth of what a second Node process would. Call the result to dismiss it.
+ * Ends the tree and removes `folder` if the host dies first, even by `kill -9`. A sleeping `sh` does it, at about a
+ * hundredth of the cost of a second Node process, and never keeps the host alive. Call the result when the tree is dead.
  */
-export function startWatchdog(tree: ProcessTree, folder: string | undefined): () => Promise<void> {
-  const watchdog = spawn("/bin/sh", ["-c", SCRIPT, "understudy-watchdog", String(tree.pid), folder ?? ""], {
+export function watchTree({ pid, marker }: TreeRoot, folder = ""): () => void {
+  const id = ++lastId;
+  const line = `${id} ${pid} ${marker} ${folder.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")}\n`;
+  clearTimeout(idleTimer);
+  watched.add(line);
+  if (watchdog) watchdog.write(line);
+  else startWatchdog();
+  return () => {
+    watched.delete(line);
+    watchdog?.write(`${id}\n`);
+    if (watched.size === 0) idleTimer = setTimeout(dismissWatchdog, IDLE_MS).unref();
+  };
+}
+
+function startWatchdog(): void {
+  const child = spawn("/bin/sh", ["-c", SCRIPT, "understudy-watchdog"], {
     cwd: "/",
-    env: {
-      PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`,
-      MARKER_HEAD: tree.marker.slice(0, 8),
-      MARKER_TAIL: tree.marker.slice(8),
-    },
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   });
   // An image without /bin/sh gets no watchdog; the run itself does not need one.
-  const gone = new Promise<unknown>((resolve) => watchdog.once("exit", resolve).on("error", resolve));
-  return async () => {
-    watchdog.kill("SIGKILL");
-    await gone;
-  };
+  child.on("error", () => {}).unref();
+  if (child.pid === undefined) return;
+  const input = (child.stdin as Socket).on("error", () => {}).unref();
+  watchdog = input;
+  input.write([...watched].join(""));
+  child.once("exit", (_, signal) => {
+    if (watchdog !== input) return;
+    watchdog = undefined;
+    if (signal === "SIGKILL" && watched.size > 0) startWatchdog();
+  });
+}
+
+function dismissWatchdog(): void {
+  // To the watchdog a closed pipe is a dead host, and a caller's fake timers can leave a stale timer running.
+  if (watched.size > 0) return;
+  watchdog?.end();
+  watchdog = undefined;
 }

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { forkCount, listProcesses, parsePs } from "../../src/process/process-table.ts";
 import { firstLine, isAlive, readAll, STUBBORN_FAMILY, scratchFolder, start } from "./children.ts";
 
@@ -13,6 +13,30 @@ async function startFamily(options = {}) {
   expect(pids.filter(isAlive)).toHaveLength(5);
   return { child, pids };
 }
+
+function watchdogsOf(host = process.pid) {
+  const children = readFileSync(`/proc/${host}/task/${host}/children`, "utf8").split(" ").filter(Boolean);
+  return children.filter(isWatchdog).map(Number);
+}
+
+function isWatchdog(pid: string) {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`).includes("understudy-watchdog");
+  } catch {
+    return false;
+  }
+}
+
+// First, so that no real timer of an earlier run is pending.
+test("runs share one watchdog, which goes when they have stopped coming", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  for (const child of await Promise.all([start(""), start("")])) await readAll(child);
+  expect(watchdogsOf()).toHaveLength(1);
+  vi.advanceTimersByTime(5000);
+  vi.useRealTimers();
+  await expect.poll(() => watchdogsOf(), { timeout: 20_000 }).toEqual([]);
+});
 
 describe("ending a tree", () => {
   test("stop ends a child that ignores TERM, and every kind of descendant", async () => {
@@ -94,22 +118,34 @@ describe("when the host dies", () => {
   test.each([
     ["kill -9", "SIGKILL", [null, "SIGKILL"]],
     ["Ctrl-C, which still ends the host", "SIGINT", [null, "SIGINT"]],
-    ["process.exit", undefined, [3, null]],
+    ["process.exit, after its first watchdog was killed", undefined, [3, null]],
   ] as const)("by %s, its processes and temporary files go too", async (_, signal, exit) => {
     const program = fileURLToPath(new URL("./host.ts", import.meta.url));
-    const host = spawn(process.execPath, ["--import", "tsx", program, STUBBORN_FAMILY], {
+    const kept = scratchFolder();
+    const TMPDIR = join(kept, "a  $(b) * \\n'\n1");
+    mkdirSync(TMPDIR);
+    const host = spawn(process.execPath, ["--import", "tsx", program, STUBBORN_FAMILY, kept], {
+      env: { ...process.env, TMPDIR },
       stdio: ["pipe", "pipe", "inherit"],
     });
     onTestFinished(() => void host.kill("SIGKILL"));
-    const { pids, folder } = JSON.parse(String(await once(host.stdout, "data")));
-    expect(pids.filter(isAlive)).toHaveLength(5);
-    expect(existsSync(join(folder, "secret"))).toBe(true);
+    const { pids, folders } = JSON.parse(String(await once(host.stdout, "data")));
+    expect(pids.filter(isAlive)).toHaveLength(10);
+    expect(folders.filter(existsSync)).toHaveLength(2);
 
     if (signal) host.kill(signal);
-    else host.stdin.write("exit");
+    else {
+      const [first = Number.NaN] = watchdogsOf(host.pid);
+      process.kill(first, "SIGKILL");
+      await expect
+        .poll(() => watchdogsOf(host.pid).filter((pid) => pid !== first), { timeout: 20_000 })
+        .toHaveLength(1);
+      host.stdin.write("exit");
+    }
     expect(await once(host, "exit")).toEqual(exit);
     await expect.poll(() => pids.filter(isAlive), { timeout: 20_000 }).toEqual([]);
-    await expect.poll(() => existsSync(folder), { timeout: 20_000 }).toBe(false);
+    await expect.poll(() => folders.filter(existsSync), { timeout: 20_000 }).toEqual([]);
+    expect(existsSync(TMPDIR)).toBe(true);
   });
 });
 

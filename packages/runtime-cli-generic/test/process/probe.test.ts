@@ -33,6 +33,13 @@ test.each(["echo 1.2.3; exit 1", "echo no version"])("`%s` has no version", asyn
   expect(await probeVersion(script(body))).toBeUndefined();
 });
 
+test("a probe that failed is tried again", async () => {
+  const binary = script('[ -e "$0.mended" ] && echo 1.2.3');
+  expect(await probeVersion(binary)).toBeUndefined();
+  writeFileSync(`${binary.path}.mended`, "");
+  expect(await probeVersion(binary)).toBe("1.2.3");
+});
+
 test("versions compare by number", () => {
   const versions = ["0.99.9", "0.156.12", "0.157.0", "0.1000.0", "1.0.0"];
   expect(versions.filter((version) => isVersionAtLeast(version, "0.157.0"))).toEqual(versions.slice(2));

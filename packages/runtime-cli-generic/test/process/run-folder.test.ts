@@ -20,6 +20,13 @@ test("it is private, and goes with everything in it but not with what it links t
   expect(process.listenerCount("exit")).toBe(listeners);
 });
 
+test("it goes with many files in it too", async () => {
+  const folder = await createRunFolder();
+  await Promise.all(Array.from({ length: 100 }, (_, index) => folder.write(`cache/${index}`, "")));
+  await folder.remove();
+  expect(existsSync(folder.path)).toBe(false);
+});
+
 test("a missing temporary folder is a clear error that cools nothing", async () => {
   vi.stubEnv("TMPDIR", join(scratchFolder(), "missing"));
   onTestFinished(() => void vi.unstubAllEnvs());
