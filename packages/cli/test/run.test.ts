@@ -24,6 +24,7 @@ test("a CLI that only AGENT_HARNESS_CONFIG knows takes over from one that fails"
   expect({ stdout, code }).toEqual({ stdout: expect.stringMatching(/^You said: {{MODEL}} \$\(id\)\n/), code: 0 });
   expect(stderr).toMatch(/→ broken\n✗ broken stopped, rate_limited.*\n→ switching to mine\n✓ mine answered/);
   expect(stderr).not.toContain("\u001B");
+  expect(stderr).not.toContain("add a fallback");
 });
 
 test("with no --runtime, it chains what is installed and has a credential", async () => {

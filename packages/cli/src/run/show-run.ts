@@ -75,7 +75,10 @@ function failureOf(attempt: Attempt): string {
 }
 
 function reasonOf({ runtime, error }: Attempt): string {
-  return oneLine(error?.message ?? "").replace(`${runtime}: `, "");
+  const message = error?.message ?? "";
+  // After a limit, a last line of advice only says to wait, which a chain does not do.
+  const facts = error?.retryAt ? message.replace(/\n[^\n]*or add a fallback\.$/, "") : message;
+  return oneLine(facts).replace(`${runtime}: `, "");
 }
 
 /** A tool's first text argument is nearly always its path or its command. */
