@@ -52,6 +52,8 @@ export interface CatalogEntry {
   };
   /** The files, from the repository's root down to `cwd`, whose text is `{{instructions}}`. */
   readonly instructionFiles?: readonly string[];
+  /** Paths, in `cwd` or above, through which a workspace can make it run code. One makes the condition of this name hold. */
+  readonly workspaceSettings?: readonly string[];
   /** Tried in order on error text, never on an answer, before the patterns that all providers share. */
   readonly failures?: readonly FailurePattern[];
   /**
@@ -126,6 +128,8 @@ export interface HomeLayout {
   readonly variable?: string;
   /** The credential store. */
   readonly login?: readonly string[];
+  /** The CLI never renews its login, so no run may write it. */
+  readonly fixedLogin?: boolean;
   /** Read together with a stored login, and never written. */
   readonly settings?: readonly string[];
   /** What a resume needs. */

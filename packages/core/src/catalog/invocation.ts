@@ -12,7 +12,7 @@ export type Condition =
   | "workspace-write"
   | "full-access"
   | "sandboxed"
-  | "cwd"
+  | "workspaceSettings"
   | "key"
   | "login"
   | "baseUrl"

@@ -68,7 +68,7 @@ export async function openHome(
   const isPrivate = entry.home.private === true && variable !== undefined;
   const kept = keepsSessions || !isPrivate ? sessions : [];
   for (const name of kept) makeFolder(name.endsWith("/") ? join(home, name) : dirname(join(home, name)));
-  const changing = [...(usesLogin ? login : []), ...kept];
+  const changing = [...(usesLogin && !entry.home.fixedLogin ? login : []), ...kept];
   const writable = changing.map((name) => join(home, name));
 
   if (!isPrivate) {
@@ -80,7 +80,7 @@ export async function openHome(
 
   const path = await folder.folder("home");
   if (!keepsSessions) for (const name of sessions) if (name.endsWith("/")) makeFolder(resolve(path, name));
-  for (const name of [...changing, ...(usesLogin ? settings : []), ...shared])
+  for (const name of [...(usesLogin ? [...login, ...settings] : []), ...kept, ...shared])
     link(resolve(home, name), resolve(path, name));
   return {
     path,

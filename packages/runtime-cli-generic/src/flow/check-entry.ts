@@ -9,7 +9,7 @@ const namesOf = <Name extends string>(names: Record<Name, 0>): string[] => Objec
 // biome-ignore format: a list of names
 const CONDITIONS = namesOf<Condition>({
   "no-tools": 0, "read-only": 0, "no-shell": 0, "workspace-write": 0, "full-access": 0,
-  sandboxed: 0, cwd: 0, key: 0, login: 0, baseUrl: 0, resume: 0, images: 0, mcp: 0,
+  sandboxed: 0, workspaceSettings: 0, key: 0, login: 0, baseUrl: 0, resume: 0, images: 0, mcp: 0,
 });
 const PART_KEYS = namesOf<keyof InvocationPart>({ when: 0, unless: 0, each: 0, refuse: 0, args: 0, env: 0, files: 0 });
 // biome-ignore format: a list of names
@@ -49,9 +49,20 @@ export function patternsOf({ auth, failures = [], efforts, promptEscapes, probes
 
 /** Lazy, so that each check can rely on those before it. */
 function* problemsOf(entry: CatalogEntry): Generator<Problem> {
-  const { binary, args, models, families, modelSelection, parts = {}, output, failures = [] } = entry;
+  const {
+    binary,
+    args,
+    models,
+    families,
+    workspaceSettings,
+    modelSelection,
+    parts = {},
+    output,
+    failures = [],
+  } = entry;
   if (!isText(binary)) yield "It needs a binary.";
-  for (const [name, list] of Object.entries({ args, models, families })) yield listProblem(name, list, "string");
+  for (const [name, list] of Object.entries({ args, models, families, workspaceSettings }))
+    yield listProblem(name, list, "string");
 
   if (modelSelection) {
     const { form } = modelSelection;

@@ -146,7 +146,7 @@ export interface CliExit {
   /** `undefined` when a signal ended it. 0 when we stopped it after `report.finished()`. */
   readonly code: number | undefined;
   readonly signal: string | undefined;
-  /** The end of stderr, without colour codes. */
+  /** The first lines and the end of stderr, without colour codes. */
   readonly stderr: string;
 }
 

@@ -3,6 +3,8 @@ import { isRecord, parseJson } from "@understudy/core/internal";
 import type { OutputBatch } from "../process/output-reader.ts";
 import type { Decoder } from "./driver.ts";
 
+/** An argument parser says what is wrong before its usage page, and a crash says so after its log. */
+const STDERR_HEAD_CHARACTERS = 500;
 const STDERR_TAIL_CHARACTERS = 8000;
 const OPEN_BRACE = 123;
 
@@ -10,7 +12,8 @@ const OPEN_BRACE = 123;
 export class LineFeeder {
   readonly #decoder: Decoder;
   readonly #onSkipped: () => void;
-  #stderr = "";
+  #head = "";
+  #tail = "";
 
   constructor(decoder: Decoder, onSkipped: () => void) {
     this.#decoder = decoder;
@@ -18,7 +21,7 @@ export class LineFeeder {
   }
 
   get stderr(): string {
-    return lastWords(this.#stderr, STDERR_TAIL_CHARACTERS);
+    return this.#head + lastWords(this.#tail, STDERR_TAIL_CHARACTERS);
   }
 
   /** Stops early once `state.failure` is set, so that what follows a failure does not depend on how it was split. */
@@ -38,8 +41,9 @@ export class LineFeeder {
   }
 
   #takeStderr(line: string): void {
-    this.#stderr += `${line}\n`;
-    if (this.#stderr.length > 4 * STDERR_TAIL_CHARACTERS) this.#stderr = this.stderr;
+    if (!this.#tail && this.#head.length + line.length < STDERR_HEAD_CHARACTERS) this.#head += `${line}\n`;
+    else this.#tail += `${line}\n`;
+    if (this.#tail.length > 4 * STDERR_TAIL_CHARACTERS) this.#tail = lastWords(this.#tail, STDERR_TAIL_CHARACTERS);
     this.#decoder.stderr?.(line);
   }
 }

@@ -41,6 +41,8 @@ export class Monitor implements Report {
   // Arrow functions, so that a decoder can destructure them.
   readonly emit = (event: TurnEvent): void => {
     if (event.type === "text-delta" || event.type === "reasoning-delta") {
+      // The record that told of the failure may also read as a message.
+      if (this.failure) return;
       if (event.partId !== this.#lastPartId && event.partId !== undefined) this.partIds.add(event.partId);
       this.#lastPartId = event.partId;
       this.#hasOutput = true;

@@ -98,7 +98,8 @@ class MappedDecoder implements Decoder {
       const path = fill(template, { ...valuesOf(state.turn), session: state.sessionId });
       for (const record of readRecords(path)) this.#rules.file(record, state);
     }
-    const isPlain = format === "text" || (textFallback === true && !this.#hasRecords);
+    const beganRecords = this.#hasRecords || this.#lines[0]?.startsWith("{");
+    const isPlain = format === "text" || (textFallback === true && !beganRecords);
     if (state.error) return { failure: state.error };
     // An error that the CLI recovered from can still set its exit code.
     if (exit.code !== 0 && !(state.hadError && state.hasEnded)) return this.#failed(exit);

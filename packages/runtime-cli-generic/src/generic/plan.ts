@@ -7,6 +7,7 @@ import type { CliTurn, Invocation } from "../flow/driver.ts";
 import { repositoryInstructions } from "./instructions.ts";
 import { mcpConfig } from "./mcp-config.ts";
 import { fill, fillJson, isPlaceholder, mergeJson, placeholdersIn, type Values } from "./template.ts";
+import { hasWorkspaceSettings } from "./workspace-settings.ts";
 
 /** Linux allows 128 KiB for one argument, and Windows 32,767 characters for all of them. */
 const MAX_ARGUMENT_BYTES = process.platform === "win32" ? 30_000 : 131_000;
@@ -44,7 +45,8 @@ export async function planFromEntry(turn: CliTurn): Promise<Invocation> {
     args.push(...modelArgs(turn));
     if (turn.model && entry.modelSelection?.form === "variable") env.set(entry.modelSelection.variable, turn.model);
   }
-  if (used.has("prompt") && Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES) {
+  const isArgument = placeholdersIn([base, parts.map(({ part }) => part.args)]).includes("prompt");
+  if (isArgument && Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES) {
     const message = `${entry.label ?? entry.id} takes its prompt as an argument, which holds ${MAX_ARGUMENT_BYTES} bytes; this one, with its history, has ${Buffer.byteLength(prompt)}. Put the bulk in a file under cwd, or use another runtime.`;
     throw new AgentError({ kind: "invalid_request", message });
   }
@@ -97,7 +99,7 @@ function applyingParts(turn: CliTurn, values: Values): { part: InvocationPart; v
   const hasKey = (credential?.apiKey ?? credential?.oauthToken) !== undefined;
   const facts: Partial<Record<Condition, boolean>> = {
     [access.tools]: true,
-    cwd: turn.request.cwd !== undefined,
+    workspaceSettings: hasWorkspaceSettings(turn.cwd, turn.entry.workspaceSettings ?? []),
     ...{ sandboxed: access.sandboxed, key: hasKey, login: !hasKey, baseUrl: turn.baseUrl !== undefined },
     ...{ resume: turn.resume !== undefined, images: (turn.request.images?.length ?? 0) > 0, mcp: servers.length > 0 },
   };

@@ -22,6 +22,7 @@ export const copilot: CatalogEntry = {
     path: "~/.copilot",
     variable: "COPILOT_HOME",
     login: ["config.json"],
+    fixedLogin: true,
     sessions: ["session-state/"],
     private: true,
   },

@@ -30,9 +30,14 @@ export const opencode: CatalogEntry = {
   efforts: { levels: ["low", "medium", "high"] },
   features: { system: true, resume: true, images: true, mcp: "relay", noTools: true, baseUrl: true, usage: "live" },
   // Even without a shell, its write tool follows links and reaches the rest of the repository.
-  permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox"] },
+  permissions: { "read-only": ["os-sandbox", "native"], "workspace-write": ["os-sandbox"] },
   probes: { models: { args: ["models"], line: "^(?<id>[\\w.-]+/\\S+)$" } },
   instructionFiles: ["AGENTS.md", "CLAUDE.md"],
+  // One of its two config loaders ignores every switch, and imports the plugins that these hold or name.
+  workspaceSettings: [
+    ...["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+    ...[".opencode/plugin", ".opencode/plugins"],
+  ],
   failures: [
     { pattern: "Session not found", kind: "session_lost" },
     { pattern: "^opencode run \\[message", kind: "unsupported" },
@@ -65,6 +70,12 @@ export const opencode: CatalogEntry = {
     OPENCODE_PURE: "1",
   },
   parts: {
+    unconfinedPlugins: {
+      when: ["workspaceSettings"],
+      unless: ["full-access", "sandboxed"],
+      refuse:
+        "would run the plugins of this workspace's opencode.json or .opencode, which no level limits. Install the OS sandbox, or use another runtime.",
+    },
     state: {
       env: {
         XDG_STATE_HOME: "{{tmp}}/state",

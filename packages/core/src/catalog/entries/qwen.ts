@@ -14,6 +14,7 @@ export const qwen: CatalogEntry = {
     path: "~/.qwen",
     variable: "QWEN_HOME",
     login: [".env"],
+    fixedLogin: true,
     settings: ["settings.json"],
     sessions: ["projects/"],
     private: true,
@@ -38,6 +39,7 @@ export const qwen: CatalogEntry = {
   permissions: { "read-only": ["os-sandbox", "native"], "workspace-write": ["os-sandbox"] },
   promptEscapes: { command: { pattern: "^/", prefix: " " }, mentions: "backslash" },
   instructionFiles: ["QWEN.md", "AGENTS.md"],
+  workspaceSettings: [".qwen", ".env"],
   failures: [
     { pattern: "No saved session found", kind: "session_lost" },
     { pattern: "Missing API key|No auth type is selected", kind: "auth" },
@@ -63,7 +65,11 @@ export const qwen: CatalogEntry = {
       },
     },
     // A workspace's providers could send the key elsewhere.
-    key: { when: ["key"], args: ["--auth-type", "openai"], files: { "settings.json": { modelProviders: {} } } },
+    key: {
+      when: ["key"],
+      args: ["--auth-type", "openai"],
+      files: { "settings.json": { modelProviders: null, proxy: "" } },
+    },
     endpoint: {
       when: ["key"],
       unless: ["baseUrl"],
@@ -72,7 +78,12 @@ export const qwen: CatalogEntry = {
     effort: { files: { "settings.json": { model: { reasoningEffort: "{{effort}}" } } } },
     system: { args: ["--append-system-prompt={{system}}"] },
     resume: { args: ["--resume", "{{session}}"] },
-    images: { when: ["images"], args: ["--include-directories={{tmp}}/images"] },
+    // For a model that it does not know to see, it would drop the image and carry on.
+    images: {
+      when: ["images"],
+      args: ["--include-directories={{tmp}}/images"],
+      files: { "settings.json": { model: { generationConfig: { modalities: { image: true } } } } },
+    },
     fullAccess: { when: ["full-access"], args: ["--approval-mode", "yolo"] },
     readOnly: {
       unless: ["full-access"],
@@ -107,10 +118,10 @@ export const qwen: CatalogEntry = {
       },
     },
     unconfinedTrust: {
-      when: ["mcp", "cwd"],
+      when: ["mcp", "workspaceSettings"],
       unless: ["full-access", "sandboxed"],
       refuse:
-        "runs tools only in a folder that it trusts, whose settings can start programs. Install the OS sandbox, or leave out cwd or the tools.",
+        "takes tools only in a folder that it trusts, and this one has a .env or .qwen that it would obey. Install the OS sandbox, or use another runtime.",
     },
     noServers: { unless: ["mcp"], args: ["--allowed-mcp-server-names=none-{{nonce}}"] },
     onlyOurServers: { each: "mcpServer", args: ["--allowed-mcp-server-names={{item}}"] },

@@ -12,7 +12,14 @@ export const vibe: CatalogEntry = {
   families: ["mistral", "codestral", "devstral", "magistral"],
   models: ["mistral-medium-3.5", "devstral-small"],
   modelSelection: { form: "variable", variable: "VIBE_ACTIVE_MODEL" },
-  home: { path: "~/.vibe", variable: "VIBE_HOME", login: [".env"], shared: ["config.toml"], private: true },
+  home: {
+    path: "~/.vibe",
+    variable: "VIBE_HOME",
+    login: [".env"],
+    fixedLogin: true,
+    shared: ["config.toml"],
+    private: true,
+  },
   // No resume: older builds print no session id, and newer ones replay the whole history first.
   features: { mcp: "relay" },
   failures: [
