@@ -9,7 +9,7 @@ export const INSTALLED = ["qwen", "kimi", "copilot", "opencode"];
 export const API_KEY = "dummy-key-for-real-tests";
 
 /** A pinned CLI that talks to a scripted server, with scratch folders and a `configDir` of its own. */
-export async function live(id: string, script: ServerScript, options: CliOptions = {}) {
+export async function live(id: string, script?: ServerScript, options: CliOptions = {}) {
   const folders = scratch();
   const server = await scriptedServer(script);
   onTestFinished(() => server.close());
