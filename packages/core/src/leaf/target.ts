@@ -30,16 +30,18 @@ export async function describeLeaf(definition: RuntimeDefinition, options: Probe
       ? [credential ?? credentialFor(options.credentials, stated.provider ?? "")]
       : Object.values(options.credentials ?? {})
   ).filter((one) => one !== undefined);
+  // `describe` makes its credential anew for each call, so the cache needs an object that lasts.
+  const cacheKey = Object.values(options.credentials ?? {})[0] ?? definition;
   return {
     target,
     secrets: [credential?.apiKey, credential?.oauthToken, ...secrets],
-    fingerprinted: async () => (used[0] ? { ...target, fingerprint: await fingerprintOf(used[0], used) } : target),
+    fingerprinted: async () => (used[0] ? { ...target, fingerprint: await fingerprintOf(cacheKey, used) } : target),
   };
 }
 
-const fingerprints = new WeakMap<Credential, { readonly material: string; readonly value: Promise<string> }>();
+const fingerprints = new WeakMap<object, { readonly material: string; readonly value: Promise<string> }>();
 
-function fingerprintOf(cacheKey: Credential, credentials: readonly Credential[]): Promise<string> {
+function fingerprintOf(cacheKey: object, credentials: readonly Credential[]): Promise<string> {
   const material = JSON.stringify(credentials.map((one) => [one.apiKey, one.oauthToken, one.configDir]));
   const cached = fingerprints.get(cacheKey);
   if (cached?.material === material) return cached.value;

@@ -21,11 +21,14 @@ export class TurnSupervisor {
   readonly #run: ActiveRun<unknown>;
   readonly #target: Target;
   readonly #secrets: readonly string[];
+  readonly #maxCostUsd: number | undefined;
   readonly #controller = new AbortController();
   readonly #idleTimer: IdleTimer;
-  readonly #onAbort = (): void => this.#controller.abort(this.#run.signal.reason);
+  readonly #onAbort = (): void => this.#stop(this.#run.signal.reason);
   /** The runtime was stopped before it could say whether it had changed anything. */
   #mayHaveActedUnseen = false;
+  /** The same as `signal.aborted`, which is too slow on Node 20 to ask at every event. */
+  #isStopped = false;
   #isClosed = false;
 
   constructor(definition: RuntimeDefinition, run: ActiveRun<unknown>, target: Target, secrets: readonly string[]) {
@@ -34,7 +37,8 @@ export class TurnSupervisor {
     this.#run = run;
     this.#target = target;
     this.#secrets = secrets;
-    this.#idleTimer = new IdleTimer(request.idleTimeoutMs, () => this.#controller.abort(this.#idleError()));
+    this.#maxCostUsd = request.maxCostUsd;
+    this.#idleTimer = new IdleTimer(request.idleTimeoutMs, () => this.#stop(this.#idleError()));
     this.watched = new WatchedTools(request.tools, this.#idleTimer, this.signal);
     this.meter = new SpendMeter(definition, context.prices, request.model ?? definition.model);
     const attemptNumber = ++context.progress.startedAttempts;
@@ -72,11 +76,11 @@ export class TurnSupervisor {
 
   /** Stops the attempt if the cap is spent. It is asked only when more work is coming, so a finished answer is kept. */
   checkCostCap(): void {
-    const { maxCostUsd } = this.#run.request;
+    const maxCostUsd = this.#maxCostUsd;
     const spent = maxCostUsd === undefined ? undefined : this.meter.total.costUsd;
     if (maxCostUsd === undefined || spent === undefined || spent < maxCostUsd) return;
     const message = `${this.#definition.id} was stopped after $${spent.toFixed(4)}, with $${maxCostUsd.toFixed(4)} allowed. Raise maxCostUsd or the budget.`;
-    this.#controller.abort(new AgentError({ kind: "budget_exceeded", message }));
+    this.#stop(new AgentError({ kind: "budget_exceeded", message }));
   }
 
   /** Ends a failed attempt, and gives the error to report for it. */
@@ -84,7 +88,7 @@ export class TurnSupervisor {
     const own = toAgentError(thrown, this.#definition.id);
     const wasStopped = this.signal.aborted;
     const cause: AgentError = wasStopped ? this.signal.reason : own;
-    this.#controller.abort(own);
+    this.#stop(own);
     this.#isClosed = true;
     this.relay.flush();
     for (const event of this.watched.unreported(this.#run.tally.toolCalls)) this.relay.relay(event);
@@ -105,16 +109,24 @@ export class TurnSupervisor {
     this.#isClosed = true;
     this.#idleTimer.stop();
     this.#run.signal.removeEventListener("abort", this.#onAbort);
-    if (this.watched.tools) this.#controller.abort(ATTEMPT_OVER);
+    if (this.watched.tools) this.#stop(ATTEMPT_OVER);
+  }
+
+  #stop(reason: unknown): void {
+    this.#isStopped = true;
+    this.#controller.abort(reason);
   }
 
   async #pump(turn: ReturnType<RuntimeDefinition["run"]>, onAccountedFor: () => void): Promise<TurnResult> {
     try {
       while (true) {
-        const step = await turn.next().then(undefined, (error: unknown) => {
+        let step: Awaited<ReturnType<typeof turn.next>>;
+        try {
+          step = await turn.next();
+        } catch (error) {
           onAccountedFor();
           throw error;
-        });
+        }
         if (step.done) {
           onAccountedFor();
           return step.value;
@@ -129,9 +141,10 @@ export class TurnSupervisor {
           if (event.type !== "warning") this.checkCostCap();
           this.relay.relay(event);
         }
-        const readerBehind = this.#run.drained();
-        if (readerBehind) await this.#idleTimer.pausedFor(untilAborted(readerBehind, this.signal));
-        this.signal.throwIfAborted();
+        // Only the run's own abort can come during this wait, and that ends it.
+        const readerBehind = this.#isStopped ? undefined : this.#run.drained();
+        if (readerBehind) await this.#idleTimer.pausedFor(readerBehind);
+        if (this.#isStopped) throw this.signal.reason;
       }
     } finally {
       await turn.return({ text: "" });

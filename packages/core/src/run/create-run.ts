@@ -3,18 +3,19 @@ import type { AgentEvent } from "../contract/events.ts";
 import { compact } from "../contract/json.ts";
 import type { AgentResponse } from "../contract/response.ts";
 import type { AgentRun } from "../contract/runtime.ts";
-import { EventChannel } from "./event-channel.ts";
+import { EventChannel, type EventSink } from "./event-channel.ts";
 import { whenAborted } from "./when-aborted.ts";
 
 /** What a run's work is given. */
-export interface RunScope {
+export interface RunScope extends EventSink {
   /** Its reason is always an `AgentError`. */
   readonly signal: AbortSignal;
   abort(reason: unknown): void;
-  emit(event: AgentEvent): void;
-  /** Await this after emitting, so that a slow reader slows the work. `undefined` when the reader has kept up. */
-  drained(): Promise<void> | undefined;
 }
+
+/** On the iterator, so that a wrapper which replaces the iterator is never bypassed. */
+export const CHANNEL: unique symbol = Symbol("channel");
+export type RunIterator = AsyncIterator<AgentEvent, undefined> & { readonly [CHANNEL]?: EventChannel };
 
 /** Gives `work` a run's life: a lazy start, one paced reader, cancellation, and exactly one `run-end`. */
 export function createRun<T>(
@@ -68,7 +69,7 @@ export function createRun<T>(
     return outcome;
   }
 
-  const iterator: AsyncIterator<AgentEvent, undefined> = {
+  const iterator: RunIterator = {
     next() {
       start();
       return channel.next();
@@ -79,6 +80,7 @@ export function createRun<T>(
       await outcome?.catch(ignore);
       return { done: true, value: undefined };
     },
+    [CHANNEL]: channel,
   };
 
   return {

@@ -3,12 +3,20 @@ import type { AgentEvent } from "../contract/events.ts";
 type Step = IteratorResult<AgentEvent, undefined>;
 const DONE: Step = { done: true, value: undefined };
 
+/** Where an inner run's events go: an enclosing run. */
+export interface EventSink {
+  emit(event: AgentEvent): void;
+  /** Await this after emitting, so that a slow reader slows the work. `undefined` when the reader has kept up. */
+  drained(): Promise<void> | undefined;
+}
+
 /** Carries events from a run to its one reader. The run waits on `drained()`, so at most one batch is ever queued. */
 export class EventChannel {
   #events: AgentEvent[] = [];
   #head = 0;
   readonly #waiting: ((step: Step | Promise<Step>) => void)[] = [];
   #onDrained: (() => void) | undefined;
+  #sink: EventSink | undefined;
   #hasReader = false;
   #isPaced = true;
   #isClosed = false;
@@ -16,6 +24,11 @@ export class EventChannel {
 
   attach(): void {
     this.#hasReader = true;
+  }
+
+  /** Makes `sink` the reader of all but `run-end`, which spares each event a promise at every layer of a chain. */
+  divert(sink: EventSink): void {
+    this.#sink = sink;
   }
 
   /** The reader left: drop what is queued and all that follows. */
@@ -29,6 +42,10 @@ export class EventChannel {
 
   push(event: AgentEvent): void {
     if (!this.#hasReader || this.#isClosed) return;
+    if (this.#sink) {
+      if (event.type !== "run-end") this.#sink.emit(event);
+      return;
+    }
     const deliver = this.#waiting.shift();
     if (deliver) deliver({ done: false, value: event });
     else this.#events.push(event);
@@ -36,9 +53,12 @@ export class EventChannel {
 
   /** A promise only while the reader is behind, which keeps the usual path free of awaits. */
   drained(): Promise<void> | undefined {
-    if (!this.#isPaced || this.#events.length === 0) return undefined;
+    if (!this.#isPaced) return undefined;
+    const sinkBehind = this.#sink?.drained();
+    if (!sinkBehind && this.#events.length === 0) return undefined;
     return new Promise((resolve) => {
       this.#onDrained = resolve;
+      sinkBehind?.then(resolve);
     });
   }
 
