@@ -1,6 +1,6 @@
 import type { AgentRuntime, Effort } from "@understudy/core";
 import { effortLevels } from "@understudy/core/effort";
-import { suggest } from "@understudy/core/internal";
+import { unknownName } from "@understudy/core/internal";
 import { chatFormat } from "./chat/format.ts";
 import { PRESET_IDS, PRESETS, type Preset, type PresetId } from "./presets.ts";
 import { defineHttpRuntime } from "./runtime/define-http-runtime.ts";
@@ -38,10 +38,5 @@ function presetNamed(name: string): PresetId {
     .replace(/[\s._-]/g, "");
   const found = PRESET_IDS.find((id) => id === wanted);
   if (found) return found;
-  const near = suggest(wanted, PRESET_IDS);
-  const hint = near ? ` Did you mean "${near}"?` : "";
-  throw invalidOption(
-    DEFAULT_ID,
-    `there is no preset ${JSON.stringify(name)}.${hint} Use one of: ${PRESET_IDS.join(", ")}.`,
-  );
+  throw invalidOption(DEFAULT_ID, unknownName("preset", String(name), PRESET_IDS));
 }

@@ -2,7 +2,6 @@ import { openaiCompat, type PresetId } from "@understudy/runtime-openai-compat";
 import type { ServerScript } from "@understudy/testing";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { ChunkParser } from "../src/chat/chunk-parser.ts";
 import { ThinkTags } from "../src/chat/think-tags.ts";
 import { Reply } from "../src/turn/reply.ts";
 import { chunk, eventsOf, failureOf, joined, KEY, read, SSE_HEADERS, scripted, sse, streamOf } from "./servers.ts";
@@ -58,7 +57,7 @@ describe("the end of a stream", () => {
 
   it("warns once about events that it cannot read", async () => {
     const { response } = await play([streamOf("junk", "[1]", { novel: true }, chunk({ content: "OK" }, "stop"))]);
-    expect(await response).toMatchObject({ text: "OK", warnings: [{ code: "unreadable_event" }] });
+    expect(await response).toMatchObject({ text: "OK", warnings: [{ code: "unknown_output" }] });
   });
 });
 
@@ -205,29 +204,4 @@ describe("usage", () => {
     const { response } = await play([streamOf({ ...answer, usage: { ...counts, cost: 0.25 } })], "openrouter");
     expect((await response).costUsd).toBe(0.25);
   });
-});
-
-it("the chunk parser gives what JSON.parse gives", () => {
-  const gap = fc.oneof(
-    fc.string({ unit: "grapheme", maxLength: 3 }).map((text) => JSON.stringify(text)),
-    fc.constantFrom('"a"', '"a"', "null", '"a","refusal":"b"', '"a"}},{"delta":{"content":"b"', '"', ""),
-  );
-  const frame = fc.constantFrom(
-    (text: string) => `{"choices":[{"delta":{"content":${text}}}]}`,
-    (text: string) => `{"meta":{"content":${text}},"choices":[{"delta":{"content":"a"}}]}`,
-    (text: string) => `{"choices":[{"delta":{"content":${text},"content":"a"}}]}`,
-    (text: string) => `{"choices":[{"delta":{"content":null,"reasoning_content":${text}}}]}`,
-  );
-  const reference = (json: string) => {
-    try {
-      return JSON.parse(json);
-    } catch {
-      return undefined;
-    }
-  };
-  const holds = (wrap: (text: string) => string, gaps: string[]) => {
-    const parser = new ChunkParser();
-    for (const json of gaps.map(wrap)) expect(parser.parse(json)).toEqual(reference(json));
-  };
-  fc.assert(fc.property(frame, fc.array(gap), holds), { seed: 1, numRuns: 1000 });
 });

@@ -89,8 +89,8 @@ describe("keys", () => {
 describe("options", () => {
   it.each([
     [{}, /pass a baseUrl, or a preset/],
-    [{ preset: "grok" }, /no preset "grok". Did you mean "groq"/],
-    [{ preset: "constructor" }, /no preset/],
+    [{ preset: "grok" }, /Unknown preset "grok". Did you mean "groq"/],
+    [{ preset: "constructor" }, /Unknown preset/],
     [{ preset: "groq", maxToolRounds: 0 }, /maxToolRounds must be/],
     [{ preset: "groq", headers: { "x-a": "b\nc" } }, /header "x-a"/],
   ])("refuse %j", (options, message) => {

@@ -3,7 +3,6 @@ import { compact, isRecord, parseJson } from "@understudy/core/internal";
 import { countOf, recordOf, recordsOf, sumOf, textOf } from "../turn/fields.ts";
 import type { Reply, Stop } from "../turn/reply.ts";
 import type { DecodedCalls, Decoder } from "../turn/wire-format.ts";
-import { ChunkParser } from "./chunk-parser.ts";
 import type { ChatQuirks } from "./quirks.ts";
 import { ThinkTags } from "./think-tags.ts";
 import { type StreamedCall, ToolCallDeltas } from "./tool-call-deltas.ts";
@@ -25,7 +24,6 @@ export class ChatDecoder implements Decoder {
   readonly #reply: Reply;
   readonly #quirks: ChatQuirks;
   readonly #content: ThinkTags;
-  readonly #parser = new ChunkParser();
   #toolCalls: ToolCallDeltas | undefined;
   #reasoningContent: string | undefined;
   #reasoningDetails: Record<string, unknown>[] | undefined;
@@ -35,10 +33,6 @@ export class ChatDecoder implements Decoder {
     this.#reply = reply;
     this.#quirks = quirks;
     this.#content = new ThinkTags(reply);
-  }
-
-  parse(json: string): unknown {
-    return this.#parser.parse(json);
   }
 
   read(chunk: Record<string, unknown>): void {

@@ -1,4 +1,3 @@
-import { validateHeaderName, validateHeaderValue } from "node:http";
 import { AgentError, type RuntimeOptions } from "@understudy/core";
 import type { Dispatcher } from "undici";
 
@@ -28,6 +27,8 @@ export function checkOptions(id: string, options: HttpRuntimeOptions): void {
     throw invalidOption(id, `${name} must be a whole number above zero, not ${JSON.stringify(value)}.`);
   }
   for (const [name, value] of Object.entries(options.headers ?? {})) {
+    // Not imported: on Node 24, importing node:http also loads Node's own copy of undici.
+    const { validateHeaderName, validateHeaderValue } = process.getBuiltinModule("node:http");
     try {
       validateHeaderName(name);
       validateHeaderValue(name, value.trim());

@@ -79,12 +79,12 @@ export class EventReader {
       reply.isClosed = true;
       return;
     }
-    const payload = this.#decoder.parse ? this.#decoder.parse(data) : parseJson(data);
+    const payload = parseJson(data);
     if (event === "error") reply.fail(payload ?? data);
     else if (isRecord(payload)) this.#dispatch(payload);
     else if (!this.#hasWarned) {
       this.#hasWarned = true;
-      reply.warn("unreadable_event", `${this.#connection.id} skipped an event that was not a JSON object.`);
+      reply.warn("unknown_output", `${this.#connection.id} skipped an event that was not a JSON object.`);
     }
   }
 

@@ -22,8 +22,6 @@ export interface WireFormat {
 export type ListedModel = Pick<ModelInfo, "id" | "label" | "efforts" | "contextTokens">;
 
 export interface Decoder {
-  /** A faster way than `JSON.parse` to read this format's events. `undefined` for one that is not JSON. */
-  parse?(json: string): unknown;
   read(event: Record<string, unknown>): void;
   /** Called once, after the last event. */
   finish(): DecodedCalls;
