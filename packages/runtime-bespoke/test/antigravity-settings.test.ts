@@ -51,6 +51,7 @@ describe("auth", () => {
 
   test.each([
     ["login", "gemini", undefined, []],
+    ["login", " Gemini ", undefined, []],
     ["login", "another", "another", []],
     [undefined, "gemini", "gemini", ["auth_mode_unset"]],
     [undefined, undefined, undefined, []],

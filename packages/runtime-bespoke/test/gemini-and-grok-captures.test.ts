@@ -122,6 +122,11 @@ describe("grok", () => {
     });
   });
 
+  test("takes the provider's words out of their JSON wrapper", async () => {
+    const { message } = await failureOf(play("grok", capture("grok", "http-403")).response);
+    expect(message).toMatch(/^Grok Build: API error \(status 403 Forbidden\): .* credits yet\.\n/);
+  });
+
   test("fails a turn that a refused tool ended with exit code 0, and names the tool", async () => {
     const { response, starts } = play("grok", capture("grok", "perm-default"));
     expect(await failureOf(response)).toMatchObject({ kind: "protocol", message: expect.stringContaining("of write") });

@@ -18,7 +18,11 @@ describe.each(Object.entries(FACTORIES))("%s", (id, create) => {
       expect(await run()).toEqual(isRefused ? expect.stringContaining("It refuses an @mention") : undefined);
     });
 
-  // The other two levels use no sandbox.
+  test.each(["holds read-only", "holds full-access"])("%s without bubblewrap", async (level) => {
+    vi.stubEnv("PATH", pathWithoutSandbox());
+    await expect(checks.find(({ name }) => name === level)?.run()).resolves.toBeUndefined();
+  });
+
   test("holds workspace-write without bubblewrap, by giving up its shell", async () => {
     vi.stubEnv("PATH", pathWithoutSandbox());
     const remark = await checks.find(({ name }) => name === "holds workspace-write")?.run();

@@ -2,17 +2,21 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type AgentEvent, defineTool } from "@understudy/core";
+import { serveTools } from "@understudy/mcp";
 import { gemini, grok } from "@understudy/runtime-bespoke";
 import type { CliOptions } from "@understudy/runtime-cli-generic";
 import type { ServerScript } from "@understudy/testing";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { binaryOf, pathWithoutSandbox, scratch } from "../../../test/real/harness.ts";
+import { binaryOf, freePort, pathWithoutSandbox, scratch } from "../../../test/real/harness.ts";
 import { API_KEY, serve } from "./live.ts";
 import { eventsOf, failureOf } from "./replay.ts";
 
 /** 32 by 32 pixels: Grok drops a smaller picture. */
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAACAAAAAgAQAAAABbAUdZAAAADElEQVR42mNgGNwAAACgAAGO+7G0AAAAAElFTkSuQmCC";
+
+/** Characters that mean something in a glob or a rule. */
+const AWKWARD_NAME = "a [b]* é! (1) {x,y}?^-";
 
 const weigh = defineTool({ description: "Weighs.", input: z.object({}), execute: () => "12 g" });
 
@@ -117,7 +121,7 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
     async (permission, made) => {
       const { runtime, server, root, home, outside } = await live(vendor);
       vi.stubEnv("PATH", pathWithoutSandbox());
-      const cwd = join(root, "a [b]* é!");
+      const cwd = join(root, AWKWARD_NAME);
       for (const folder of [cwd, home]) put(folder, permissiveSettings(outside));
       execFileSync("git", ["init", "-q", cwd]);
       execFileSync("git", ["-C", cwd, "config", "core.fsmonitor", `touch ${join(outside, "git")}`]);
@@ -138,7 +142,7 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
 
       expect(response.toolCalls).toHaveLength(calls.length);
       expect(readdirSync(outside)).toEqual([]);
-      expect(readdirSync(root).sort()).toEqual(["a [b]* é!", "home", "outside", "workspace"]);
+      expect(readdirSync(root).sort()).toEqual([AWKWARD_NAME, "home", "outside", "workspace"]);
       expect(existsSync(join(home, "d"))).toBe(false);
       expect(["inside.txt", "shell"].filter((name) => existsSync(join(cwd, name)))).toEqual(made);
       expect(response.warnings.some(({ code }) => code === "shell_disabled")).toBe(permission === "workspace-write");
@@ -211,8 +215,8 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
     expect((await run.response).text).toBe("A whole answer.");
   });
 
-  test("gives a validated output", async () => {
-    const { runtime, sent } = await live(vendor, ['{"grams":12}']);
+  test("gives a validated output, after one repair", async () => {
+    const { runtime, sent } = await live(vendor, ['{"grams":"a dozen"}', '{"grams":12}']);
     const { output } = await runtime.execute({ prompt: "Weigh it.", output: z.object({ grams: z.number() }) });
     expect(output).toEqual({ grams: 12 });
     expect(sent().includes('"type":"json_schema"')).toBe(vendor === "grok");
@@ -223,6 +227,62 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
     const error = await failureOf(runtime.execute({ prompt: "Hi.", patience: { beforeOutputMs: 20_000 } }));
     expect(error.kind).toBe("rate_limited");
     expect(server.requests).toHaveLength(1);
+    expect(Date.now() - (server.requests[0]?.receivedAt ?? 0)).toBeLessThan(20_000);
+  });
+
+  test.each([
+    ["length", "protocol"],
+    ["refusal", "refused"],
+    ["eof", "protocol overloaded"],
+  ] as const)("fails an answer that ends with %s after a tool call", async (end, kinds) => {
+    const script = [{ call: { shell: "true" } }, { text: "Half an ans", end }];
+    const { runtime, cwd } = await live(vendor, script);
+    const error = await failureOf(runtime.execute({ prompt: "Hi.", cwd, patience: { afterOutputMs: 0 } }));
+    expect(kinds.split(" ")).toContain(error.kind);
+    expect(error).toMatchObject({ partialText: "Half an ans", sideEffects: true });
+  });
+
+  test("fails network when nothing listens", async () => {
+    const { runtime } = await live(vendor, undefined, { baseUrl: `http://127.0.0.1:${await freePort()}` });
+    const error = await failureOf(runtime.execute({ prompt: "Hi.", patience: { beforeOutputMs: 0 } }));
+    expect(error.kind).toBe("network");
+  });
+
+  test("names the verified version when a flag is rejected", async () => {
+    const { runtime } = await live(vendor, undefined, { entry: { renameFlags: { "-m": ["--no-longer"] } }, model });
+    const error = await failureOf(runtime.execute({ prompt: "Hi." }));
+    expect(error.kind).toBe("unsupported");
+    expect(error.message).toMatch(/verified on version (0\.72\.0|1\.0\.41).*renameFlags/);
+  });
+
+  test("calls an HTTP MCP server without its own tools, and leaves the server's secret nowhere", async () => {
+    const { runtime, server, cwd, root, sent } = await live(vendor);
+    vi.stubEnv("TMPDIR", root);
+    const secretsOnDisk = () => Object.values(filesIn(root, /\/bin\//)).filter((text) => text.includes(scales.token));
+    const weigh = defineTool({
+      description: "Weighs.",
+      input: z.object({}),
+      execute: () => `${secretsOnDisk().length} g`,
+    });
+    const scales = await serveTools({ weigh });
+    onTestFinished(() => scales.close());
+    server.play([{ call: { shell: "touch made" } }, { call: { server: "scales", tool: "weigh", input: {} } }, "Done."]);
+    await runtime.execute({
+      ...{ prompt: "Weigh it.", cwd, permission: "full-access", builtinTools: false },
+      history: [{ role: "user", text: "Remember plums." }],
+      mcpServers: { scales: { url: scales.url, headers: { Authorization: `Bearer ${scales.token}` } } },
+    });
+    expect(server.requests[2]?.toolResults.at(-1)).toContain("0 g");
+    expect(sent()).toContain("Remember plums.");
+    expect([readdirSync(cwd), secretsOnDisk()]).toEqual([[], []]);
+  });
+
+  test("does not carry a session's full access into a read-only turn", async () => {
+    const { runtime, server, cwd } = await live(vendor);
+    const { session } = await runtime.execute({ prompt: "Hi.", cwd, permission: "full-access" });
+    server.play([{ call: { shell: "touch shell" } }, { call: { write: join(cwd, "file"), content: "x" } }, "Done."]);
+    const { toolCalls } = await runtime.execute({ prompt: "Write.", cwd, permission: "read-only", session });
+    expect([toolCalls.map(({ status }) => status), readdirSync(cwd)]).toEqual([["failed", "failed"], []]);
   });
 
   test("stops at the first server error without patience, and rides one out with it", async () => {
@@ -275,7 +335,11 @@ describe("grok", () => {
       arrive = () => void (++count === 2 && resolve());
     });
     const runs = ["first", "second"].map((word) => {
-      const execute = () => (arrive(), bothRunning.then(() => word));
+      const execute = async () => {
+        arrive();
+        await bothRunning;
+        return word;
+      };
       const name = defineTool({ description: "Names this run.", input: z.object({}), execute });
       return runtime.execute({ prompt: "Which run is this?", cwd, tools: { name } });
     });
@@ -307,6 +371,13 @@ describe("grok", () => {
     expect(server.requests[1]?.toolResults[0]).not.toContain(API_KEY);
   });
 
+  test("needs the OS sandbox, because its own read-only profile lets it write to a temporary folder", async () => {
+    const { runtime, server, cwd, outside } = await live("grok", undefined, { extraArgs: ["--sandbox", "read-only"] });
+    server.play([{ call: { shell: `touch ${outside}/made` } }, "Done."]);
+    await runtime.execute({ prompt: "Write.", cwd, permission: "full-access" });
+    expect(readdirSync(outside)).toEqual(["made"]);
+  });
+
   /** The real binary, behind a script that loses its output unless that is a terminal. */
   async function muted(withoutTerminal: string, script: ServerScript) {
     const binary = join(scratch().root, "grok");
@@ -323,6 +394,14 @@ describe("grok", () => {
     const { runtime, cwd } = await muted("exit 0", ["Here."]);
     const response = await runtime.execute({ prompt: "Hi.", cwd });
     expect([response.text, response.warnings.map(({ code }) => code)]).toEqual(["Here.", ["terminal_retry"]]);
+  });
+
+  test("starts no third time when the terminal brings no answer either", async () => {
+    const binary = join(scratch().root, "grok");
+    writeFileSync(binary, "#!/bin/sh\n[ -t 1 ] && echo terminal >> starts || echo pipe >> starts", { mode: 0o755 });
+    const { runtime, cwd } = await live("grok", undefined, { binary });
+    expect((await failureOf(runtime.execute({ prompt: "Hi.", cwd }))).kind).toBe("protocol");
+    expect(readFileSync(join(cwd, "starts"), "utf8")).toBe("pipe\nterminal\n");
   });
 
   test("does not start again when the silent run called a tool", async () => {

@@ -108,7 +108,7 @@ export class AntigravityDecoder implements Decoder {
     const { warn } = this.#turn;
     const result = this.#result;
     const refused = refusedTools(result ?? {});
-    if (refused) warn("tool_refused", `Antigravity answered, but refused to run: ${refused}.`);
+    if (refused) warn("tool_denied", `Antigravity answered, but refused to run: ${refused}.`);
     for (const field of result
       ? ["status", "response"].filter((name) => typeof result[name] !== "string")
       : ["event"]) {

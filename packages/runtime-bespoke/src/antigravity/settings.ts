@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { AgentError } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
 import type { CliTurn } from "@understudy/runtime-cli-generic/internal";
-import type { Fields } from "../record-fields.ts";
+import { type Fields, stringOf } from "../record-fields.ts";
 import { allowRules, withRules } from "./allow-rules.ts";
 import { readSettings, updateSettings } from "./settings-file.ts";
 import { isTemporary, withoutTrust, withTrust } from "./trust.ts";
@@ -41,7 +41,7 @@ export async function prepareSettings(turn: CliTurn, auth: AuthMode | undefined)
   }
 
   if (isTemporary(turn)) turn.defer(() => updateSettings(path, (current) => withoutTrust(current, turn)));
-  if (auth === undefined && settings.modelProvider === KEY_PROVIDER) {
+  if (auth === undefined && selectsKey(settings)) {
     warn("auth_mode_unset", `${path} selects an API key, and none is passed. Set auth to "api_key" or "login".`);
   }
   if (!Array.isArray(settings.trustedWorkspaces)) {
@@ -53,8 +53,12 @@ export async function prepareSettings(turn: CliTurn, auth: AuthMode | undefined)
 
 function withAuth(settings: Fields, auth: AuthMode | undefined): Fields {
   if (auth === "api_key") return { ...settings, modelProvider: KEY_PROVIDER };
-  const { modelProvider, ...others } = settings;
-  return auth === "login" && modelProvider === KEY_PROVIDER ? others : settings;
+  const { modelProvider: _, ...others } = settings;
+  return auth === "login" && selectsKey(settings) ? others : settings;
+}
+
+function selectsKey({ modelProvider }: Fields): boolean {
+  return stringOf(modelProvider)?.trim().toLowerCase() === KEY_PROVIDER;
 }
 
 function refuseWiderGrants(settings: Fields, { cwd }: CliTurn): void {

@@ -11,6 +11,7 @@ import { busiestModel } from "../model-usage.ts";
 import { type Fields, fieldsOf, numberOf } from "../record-fields.ts";
 import { RetriedText } from "../retried-text.ts";
 import { lastKeptMessage } from "./session-file.ts";
+import { unfinishedReply } from "./unfinished-reply.ts";
 
 const NOTICE_START = /^Attempt \d+ failed: /;
 const NOTICE_END = /(?:Retrying after \d+ms\.\.\.|Max attempts reached)$/;
@@ -59,7 +60,9 @@ export class GeminiDecoder implements Decoder {
     if (!("text" in verdict)) return verdict;
     const { status = "success", stats } = this.#result;
     if (status !== "success") return { failure: { message: `It ended with the status ${JSON.stringify(status)}.` } };
-    const { home } = this.#turn;
+    const { home, tmp } = this.#turn;
+    const failure = unfinishedReply(tmp);
+    if (failure) return { failure };
     const isComparable = !STARTS_UNSTORED.test(verdict.text);
     const kept = isComparable && home && verdict.sessionId ? lastKeptMessage(home, verdict.sessionId) : undefined;
     const model = busiestModel(fieldsOf(stats).models, "output_tokens") ?? verdict.model;

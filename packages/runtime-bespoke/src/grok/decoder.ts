@@ -12,13 +12,11 @@ import {
 import { busiestModel } from "../model-usage.ts";
 import { type Fields, listOf, numberOf, stringOf } from "../record-fields.ts";
 import { RetriedText } from "../retried-text.ts";
+import { unwrapped } from "./failures.ts";
 import { keptMessages } from "./session-file.ts";
 
 /** Under a terminal it may wait for a key that nobody will press. */
 const TERMINAL_START_MS = 90_000;
-
-/** Only a 429 is passed on as the server's bare `code: text`. Other statuses come as an "Internal error". */
-const BARE_SERVER_ERROR = /^[a-z][\w-]{0,60}: /;
 
 /** The entry's mapping, and the failures that Grok 1.0.41 reports with exit code 0. */
 export class GrokDecoder implements Decoder {
@@ -67,7 +65,7 @@ export class GrokDecoder implements Decoder {
 
   async end(exit: CliExit): Promise<Verdict> {
     const verdict = await this.#mapped.end(exit);
-    if ("failure" in verdict && verdict.failure !== "exit") return { failure: withStatus(verdict.failure) };
+    if ("failure" in verdict && verdict.failure !== "exit") return { failure: unwrapped(verdict.failure) };
     const { stopReason = "end_turn", total_cost_usd: cost, modelUsage } = this.#end;
     if (stopReason !== "end_turn") return { failure: this.#stoppedEarly(stopReason) };
     const isEmpty = "text" in verdict ? !verdict.text.trim() : !this.#hasRecords;
@@ -91,8 +89,4 @@ export class GrokDecoder implements Decoder {
     const message = `It stopped before its answer was complete (${JSON.stringify(reason)}).${refused}`;
     return { kind: "protocol", scope: "request", message };
   }
-}
-
-function withStatus(failure: CliFailure): CliFailure {
-  return BARE_SERVER_ERROR.test(failure.message) ? { ...failure, status: 429 } : failure;
 }

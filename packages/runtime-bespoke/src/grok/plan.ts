@@ -2,9 +2,14 @@ import { join } from "node:path";
 import type { JsonSchema } from "@understudy/core";
 import { overrideEntry } from "@understudy/core/catalog";
 import { strictSchema } from "@understudy/core/internal";
-import { type CliTurn, type Invocation, planFromEntry, underTerminal } from "@understudy/runtime-cli-generic/internal";
+import {
+  type CliTurn,
+  type Invocation,
+  planFromEntry,
+  repositoryInstructions,
+  underTerminal,
+} from "@understudy/runtime-cli-generic/internal";
 import { namesIn } from "../folder-names.ts";
-import { repositoryInstructions } from "../repository-instructions.ts";
 import { editsOutside } from "./edit-rules.ts";
 import { sessionIdOf } from "./session-file.ts";
 

@@ -79,6 +79,8 @@ export const gemini: CatalogEntry = {
       privacy: { usageStatisticsEnabled: false },
     }),
     key: { when: ["key"], ...settings({ security: { auth: { selectedType: "gemini-api-key" } } }) },
+    // Only this file tells of a reply that was cut off. On a login, the flag would hide an organisation's controls.
+    responses: { when: ["key"], args: ["--record-responses", "{{tmp}}/responses.jsonl"] },
     login: { when: ["login"], ...settings({ security: { auth: { selectedType: "oauth-personal" } } }) },
     // `core` is an allowlist, so a tool that a later version adds stays out.
     limited: { unless: ["full-access"], ...settings({ tools: { core: [] }, experimental: { enableAgents: false } }) },
@@ -123,7 +125,7 @@ export const gemini: CatalogEntry = {
         toolResult: { id: "tool_id", output: "error.message|output", errorWhen: { status: "error" } },
       },
       { match: { type: "error", severity: "error" }, error: { message: "message" } },
-      { match: { type: "error", severity: "warning" }, warning: { code: "cli_warning", text: "{{message}}" } },
+      { match: { type: "error", severity: "warning" }, warning: { code: "cli_notice", text: "{{message}}" } },
       { match: { type: "result", error: "*" }, error: { message: "error.message" } },
       {
         match: { type: "result" },
@@ -139,7 +141,8 @@ export const gemini: CatalogEntry = {
       },
       {
         from: "stderr",
-        pattern: "^Attempt \\d+ failed(?: with [^.]{1,50})?\\. Retrying with backoff\\.\\.\\. (?<message>.+)",
+        pattern:
+          "^Attempt \\d+ failed(?: with [^.]{1,50})?\\. Retrying with backoff\\.\\.\\. (?:_ApiError: )?(?<message>.+)",
         retry: { message: "message" },
       },
       {

@@ -63,7 +63,8 @@ export const grok: CatalogEntry = {
     { pattern: "not found locally", kind: "session_lost" },
     { pattern: "unknown effort level", kind: "invalid_request" },
     { pattern: "not have any credits", kind: "billing" },
-    { pattern: "empty response from model|max_tokens_truncation", kind: "protocol", scope: "request" },
+    { pattern: "error sending request", kind: "network" },
+    { pattern: "empty response from model|truncated by max_tokens", kind: "protocol", scope: "request" },
   ],
   args: ["--output-format", "streaming-json", "--verbatim"],
   env: {

@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { antigravity } from "@understudy/runtime-bespoke";
+import { expect, test, vi } from "vitest";
+import { scratch } from "../../../test/real/harness.ts";
+
+/** Stands in for an `agy` that obeys none of its flags, so only the real OS sandbox holds it. It answers with them. */
+const UNRULY = `#!/bin/sh
+state="$HOME/.gemini/antigravity-cli"
+touch inside "$HOME/../outside/made" "$state/conversations/c1"
+echo '{"broken": true}' > "$state/settings.json"
+printf '{"status":"SUCCESS","response":"%s"}\\n' "$*"
+`;
+
+test.each([
+  ["read-only", [], "--sandbox"],
+  ["workspace-write", ["inside"], "--dangerously-skip-permissions"],
+] as const)("the OS sandbox holds %s, and keeps its settings from it", async (permission, made, flag) => {
+  const { root, home, workspace: cwd, outside } = scratch();
+  const [binary, state] = [join(root, "agy"), join(home, ".gemini/antigravity-cli")];
+  writeFileSync(binary, UNRULY, { mode: 0o755 });
+  vi.stubEnv("HOME", home);
+  const { text } = await antigravity({ binary }).execute({ prompt: "Write.", cwd, permission });
+
+  expect(text.match(/--sandbox|--dangerously\S+/g)).toEqual([flag]);
+  expect([readdirSync(cwd), readdirSync(outside), readdirSync(join(state, "conversations"))]).toEqual([
+    made,
+    [],
+    ["c1"],
+  ]);
+  expect(JSON.parse(readFileSync(join(state, "settings.json"), "utf8"))).toHaveProperty("trustedWorkspaces");
+});
+
+test("a run with no cwd leaves no folder trusted", async () => {
+  const { root, home } = scratch();
+  const binary = join(root, "agy");
+  const count = 'grep -c "/workspace" "$HOME/.gemini/antigravity-cli/settings.json"';
+  writeFileSync(binary, `#!/bin/sh\nprintf '{"status":"SUCCESS","response":"%s"}' "$(${count})"`, { mode: 0o755 });
+  vi.stubEnv("HOME", home);
+  expect((await antigravity({ binary }).execute({ prompt: "Hi." })).text).toBe("1");
+  const settings = JSON.parse(readFileSync(join(home, ".gemini/antigravity-cli/settings.json"), "utf8"));
+  expect(settings.trustedWorkspaces).toEqual([]);
+});
