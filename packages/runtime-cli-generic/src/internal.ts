@@ -7,6 +7,7 @@ export type {
   CliImage,
   CliTurn,
   Decoder,
+  HasSandbox,
   Invocation,
   Report,
   RetryNotice,

@@ -91,7 +91,7 @@ describe("kiro (unverified)", () => {
     );
     expect(JSON.parse(start.files["home/settings/mcp.json"])).toEqual({ mcpServers });
     expect(start.input).toBe("Hello");
-    expect(codesOf(response)).toEqual(["setting_ignored"]);
+    expect(codesOf(response)).toEqual(["cli_notice"]);
   });
 
   test("joins the chunks when the final text is truncated", async () => {

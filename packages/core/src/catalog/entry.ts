@@ -47,8 +47,8 @@ export interface CatalogEntry {
   readonly probes?: {
     readonly status?: StatusProbe;
     readonly models?: ModelsProbe;
-    /** Run once outside the OS sandbox, for a CLI that unpacks itself on first use. */
-    readonly warmUp?: Probe;
+    /** Run once outside the OS sandbox, for a CLI that unpacks itself or makes its folders on first use. */
+    readonly warmUp?: Probe & { readonly onlyWithLogin?: boolean };
   };
   /** The files, from the repository's root down to `cwd`, whose text is `{{instructions}}`. */
   readonly instructionFiles?: readonly string[];

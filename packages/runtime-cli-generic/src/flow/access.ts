@@ -2,7 +2,7 @@ import { AgentError, type Permission, type TurnRequest } from "@understudy/core"
 import type { Enforcement } from "@understudy/core/catalog";
 import { checkSandbox, hasSandboxProgram, type SandboxCheck } from "../sandbox/os-sandbox.ts";
 import type { Cli } from "./cli-runtime.ts";
-import type { Access, CliTurn } from "./driver.ts";
+import type { Access, CliTurn, HasSandbox } from "./driver.ts";
 
 type Limited = Exclude<Permission, "full-access">;
 
@@ -15,7 +15,7 @@ export interface Confinement {
 export async function enforceableLevels(cli: Cli): Promise<Permission[]> {
   const levels: Permission[] = [];
   for (const level of ["read-only", "workspace-write"] as const) {
-    const ways = await waysToEnforce(cli, level);
+    const ways = await waysToEnforce(cli, level, hasSandboxProgram);
     if (ways.some((way) => way !== "os-sandbox" || hasSandboxProgram())) levels.push(level);
   }
   return [...levels, "full-access"];
@@ -55,10 +55,14 @@ export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["war
   throw new AgentError({ kind: "unsupported", message });
 }
 
-async function waysToEnforce({ entry, driver }: Cli, level: Limited): Promise<Enforcement[]> {
+async function waysToEnforce(
+  { entry, driver }: Cli,
+  level: Limited,
+  hasSandbox: HasSandbox = async () => (await checkSandbox()).works,
+): Promise<Enforcement[]> {
   const ways: Enforcement[] = [];
   for (const way of entry.permissions?.[level] ?? ["os-sandbox" as const]) {
-    if ((await driver.canEnforce?.(way, level)) ?? true) ways.push(way);
+    if ((await driver.canEnforce?.(way, level, hasSandbox)) ?? true) ways.push(way);
   }
   return ways;
 }

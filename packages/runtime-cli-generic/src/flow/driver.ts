@@ -18,10 +18,13 @@ export interface CliDriver {
   plan(turn: CliTurn): Invocation | Promise<Invocation>;
   decode(turn: CliTurn, report: Report): Decoder;
   /** Rules out a way of enforcing a level that the entry lists but this machine lacks. Called often: keep it cheap. */
-  canEnforce?(enforcement: Enforcement, permission: Permission): boolean | Promise<boolean>;
+  canEnforce?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): boolean | Promise<boolean>;
   /** Narrows `features.output` to the schemas that the CLI takes. */
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
 }
+
+/** A run tries the OS sandbox; `describe`, which starts no process, only looks for its program. */
+export type HasSandbox = () => boolean | Promise<boolean>;
 
 /** One start of the CLI, with everything settled that does not depend on the vendor. */
 export interface CliTurn {

@@ -7,7 +7,7 @@ const warmed = new Set<string>();
 /** Lets a CLI unpack itself outside the sandbox. Inside, its cache stays read-only, since it holds code that runs later. */
 export async function warmUp(cli: Cli, target: ProbeTarget): Promise<void> {
   const probe = cli.entry.probes?.warmUp;
-  if (!probe) return;
+  if (!probe || (probe.onlyWithLogin && !target.signIn.usesLogin)) return;
   const { HOME, XDG_CACHE_HOME } = { ...process.env, ...cli.options.env };
   const { path } = target.binary;
   const key = JSON.stringify([path, statSync(path).ctimeMs, HOME, XDG_CACHE_HOME]);

@@ -97,7 +97,7 @@ export const kiro: CatalogEntry = {
       {
         from: "stderr",
         pattern: "^\\[warn\\] (?<what>failed to set .+)",
-        warning: { code: "setting_ignored", text: "Kiro {{what}}." },
+        warning: { code: "cli_notice", text: "Kiro {{what}}." },
       },
     ],
   },

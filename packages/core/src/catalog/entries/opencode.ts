@@ -31,7 +31,10 @@ export const opencode: CatalogEntry = {
   features: { system: true, resume: true, images: true, mcp: "relay", noTools: true, baseUrl: true, usage: "live" },
   // Even without a shell, its write tool follows links and reaches the rest of the repository.
   permissions: { "read-only": ["os-sandbox", "native"], "workspace-write": ["os-sandbox"] },
-  probes: { models: { args: ["models"], line: "^(?<id>[\\w.-]+/\\S+)$" } },
+  probes: {
+    warmUp: { args: ["--version"], onlyWithLogin: true },
+    models: { args: ["models"], line: "^(?<id>[\\w.-]+/\\S+)$" },
+  },
   instructionFiles: ["AGENTS.md", "CLAUDE.md"],
   // One of its two config loaders ignores every switch, and imports the plugins that these hold or name.
   workspaceSettings: [
