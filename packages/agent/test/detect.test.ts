@@ -60,15 +60,34 @@ test.each([".local/bin", ".bun/bin", ".volta/bin", ".npm-global/bin", ".asdf/shi
   },
 );
 
+test("a verified CLI that cannot say its version is not ok, while one of your own need not have any", async () => {
+  const { program } = machine();
+  for (const name of ["codex", "my-cli"]) program(name, "exit 1", { version: "" });
+  vi.stubEnv("OPENAI_API_KEY", "dummy");
+  harnessConfig({ mine: { binary: "my-cli", template: [] } });
+  const registry = createRegistry();
+  expect(await registry.status("codex")).toMatchObject({
+    ok: false,
+    message: expect.stringContaining("Check that it runs"),
+  });
+  const mine = await registry.status("mine");
+  expect([mine.ok, mine.message]).toEqual([true, undefined]);
+});
+
 test("a hanging binary holds up no other, and is ended", async () => {
   const { program, write, root } = machine();
   program("claude", `echo $$ > ${root}/pid; exec sleep 600`, { version: "2.0.0" });
   write("user/.claude/.credentials.json", "{}");
   program("codex");
+  program("gemini", "exec sleep 10", { version: "" });
   const order: string[] = [];
-  const [claude] = await createRegistry().detect({ timeoutMs: 4000, onResult: ({ runtime }) => order.push(runtime) });
+  const [claude, , gemini] = await createRegistry().detect({
+    timeoutMs: 4000,
+    onResult: ({ runtime }) => order.push(runtime),
+  });
   expect(order).toHaveLength(13);
-  expect(order.at(-1)).toBe("claude");
+  expect(order.slice(-2).sort()).toEqual(["claude", "gemini"]);
+  expect(gemini).toMatchObject({ ok: false, signedIn: false, message: expect.stringMatching(/credential.*no answer/) });
   expect(claude).toMatchObject({ installed: true, version: "2.0.0", message: expect.stringContaining("no answer") });
   expect(claude?.signedIn).toBeUndefined();
   const pid = Number(readFileSync(join(root, "pid"), "utf8"));

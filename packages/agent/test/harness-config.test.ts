@@ -19,6 +19,15 @@ test("a made-up CLI joins the default chain and answers; placeholders in the pro
   expect(await run(root, prompt)).toMatchObject({ runtime: "mine", text: `[--ask][${prompt}][--quiet][k][]` });
 });
 
+test("{{TIMEOUT}} is the run's time limit, and with no {{PROMPT}} the prompt goes on stdin", async () => {
+  const { program, root } = machine();
+  program("my-cli", `printf '[%s]' "$@"; cat`);
+  harnessConfig({ mine: { binary: "my-cli", template: ["--limit", "{{TIMEOUT}}"] } });
+  const chain = await createRegistry().chain();
+  const request = { prompt: "hi", cwd: root, permission: "full-access" } as const;
+  expect((await chain.execute({ ...request, timeoutMs: 900_000 })).text).toMatch(/^\[--limit\]\[\d[\dhms]*s\]hi$/);
+});
+
 test("an absent binary and an unset credential are skipped; model_chain is tried in order", async () => {
   const { program, root } = machine();
   program("my-cli", `[ "$2" = big ] && { echo "model big not found (404)" >&2; exit 1; }; echo "from $2"`);
@@ -92,7 +101,7 @@ test.each([
   ['{"claude": {"extra_args": ["--max-turns", 3]}}', /claude.extra_args\[1\] must be a string/],
   ['{"claude": {"permissions": {"read-only": ["nativ"]}}}', /Did you mean "native"/],
   ['{"cladue": {"extra_args": []}}', /needs a binary and a template. Did you mean "claude"/],
-  ['{"mine": {"binary": "x", "template": ["{{PROMT}}"]}}', /not a placeholder \(did you mean prompt/],
+  ['{"mine": {"binary": "x", "template": ["{{PROMT}}"]}}', /Unknown placeholder.*Did you mean "prompt"/],
   ['{"codex": {"failures": [{"pattern": "(", "kind": "auth"}]}}', /Invalid regular expression/],
   ['{"agy": {}, "antigravity": {}}', /antigravity is there twice/],
   ['{"mine": {"binary": "x", "args": [], "install": {"channel": "npm"}}}', /needs a channel and a package/],

@@ -37,6 +37,25 @@ test("an unknown provider warns and means Claude; an unknown fallback is left ou
   ]);
 });
 
+test.each([
+  ["gpt-5.4", undefined],
+  ["claude-opus-5", "claude-opus-5"],
+  ["opus", "opus"],
+])("standing in for an unknown provider, Claude is given %s as %s", async (preferred, model) => {
+  const agent = await loadAgent(machine().agent(`runtime = "nobody"\n[model]\npreferred = "${preferred}"`));
+  expect((await agent.describe()).map((target) => target.model)).toEqual([model]);
+});
+
+test("a utility model that no member serves is not sent to the first", async () => {
+  const server = await serve(["ok"]);
+  const toml = 'runtime = "openai_api"\n[model]\npreferred = "gpt-5.4"\nutility = "claude-haiku-4-5"';
+  const agent = await loadAgent(machine().agent(toml), {
+    runtimes: { openai_api: { baseUrl: server.url, apiKey: "o" } },
+  });
+  await agent.utility.execute({ prompt: "hi" });
+  expect([server.requests[0]?.model, codesOf(agent.warnings)]).toEqual(["gpt-5.4", ["config_key_ignored"]]);
+});
+
 test("openai-compat posts to api_url with the model and clamped effort, and with no vendor's key", async () => {
   const { agent: folder, config } = machine();
   const server = await serve(["local answer"]);

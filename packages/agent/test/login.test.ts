@@ -4,7 +4,7 @@ import { createRegistry, type LoginEvent } from "@understudy/agent";
 import { CATALOG } from "@understudy/core/catalog";
 import { expect, test, vi } from "vitest";
 import { eventsOf } from "./support/login-events.ts";
-import { machine } from "./support/machine.ts";
+import { harnessConfig, machine } from "./support/machine.ts";
 
 const ACCEPT = { acceptRisk: true };
 
@@ -83,6 +83,21 @@ test("a sign-in that changes no file still refreshes the cached status", async (
   expect((await registry.status("codex")).signedIn).toBe(false);
   await eventsOf(registry.login("codex", ACCEPT));
   expect((await registry.status("codex")).signedIn).toBe(true);
+});
+
+test("a sign-in lifts the block that a refused login left", async () => {
+  const { program, root } = machine();
+  const body = `[ "$1" = login ] && touch ${root}/keyring; [ -e ${root}/keyring ] && exec echo ok; echo "401 Unauthorized" >&2; exit 1`;
+  program("my-cli", body);
+  const login = { flow: "browser", args: ["login"] };
+  harnessConfig({ mine: { binary: "my-cli", template: ["run"], auth: { keyring: true }, login } });
+  const registry = createRegistry();
+  const chain = await registry.chain(["mine"]);
+  const run = () => chain.execute({ prompt: "hi", cwd: root, permission: "full-access" });
+  await expect(run()).rejects.toThrow("401");
+  expect(await registry.status("mine")).toMatchObject({ ok: false, health: [{ state: "blocked" }] });
+  expect(await eventsOf(registry.login("mine"))).toMatchObject([{ outcome: "signed-in" }]);
+  expect((await run()).text).toBe("ok");
 });
 
 test.each(["leaving", "abort", "timeout"])("%s ends a CLI that is waiting", async (way) => {

@@ -16,6 +16,8 @@ export interface Lineup {
   readonly kinds: readonly RuntimeKind[];
   /** Those that `[model] preferred` was written for. */
   readonly primaries: readonly RuntimeKind[];
+  /** Those that keep a model of their own family from going to a primary. */
+  readonly claimants: readonly RuntimeKind[];
   readonly fallbackModels: readonly string[];
 }
 
@@ -27,12 +29,11 @@ export function lineupOf(runtimes: Runtimes, { runtime = {}, model = {} }: Agent
     if (!kind) warn("runtime_unknown", `${unknownName(`[runtime] ${key}`, name, table.ids)} ${consequence}`);
     return kind;
   }
-  const provider =
-    named("provider", runtime.provider ?? DEFAULT_RUNTIME, `Using ${DEFAULT_RUNTIME}.`) ?? table.get(DEFAULT_RUNTIME);
+  const provider = named("provider", runtime.provider ?? DEFAULT_RUNTIME, `Using ${DEFAULT_RUNTIME}.`);
   const names = listOf(runtime.fallback).flatMap((one) => listOf(one.split(",").map((name) => name.trim())));
   const fallbacks = names.flatMap((name) => named("fallback", name, "It is left out.") ?? []);
   const fallbackModels = [...listOf(model.fallbacks), ...listOf(model.fallback)];
-  const primaries = byApiMode(table, provider, model.api_mode, warn);
+  const primaries = byApiMode(table, provider ?? table.get(DEFAULT_RUNTIME), model.api_mode, warn);
   // With no CLI in the way, a qualified model is enough to bring in its provider's API.
   const apis = (model.api_mode === "direct" ? fallbackModels : []).flatMap(
     (id) => table.apiOf(withoutProvider(table, id).provider) ?? [],
@@ -41,7 +42,8 @@ export function lineupOf(runtimes: Runtimes, { runtime = {}, model = {} }: Agent
   const override = overriddenChain(runtimes);
   if (override) warn("chain_overridden", `${CHAIN_VARIABLE} replaces its runtimes with ${override.join(", ")}.`);
   const kinds = override?.map((id) => table.get(id)) ?? [...primaries, ...apis, ...fallbacks];
-  return { kinds: [...new Set(kinds)], primaries, fallbackModels };
+  // The file was not written for the runtime that stands in for an unknown one, so its model may be anyone's.
+  return { kinds: [...new Set(kinds)], primaries, claimants: provider ? kinds : table.all, fallbackModels };
 }
 
 function byApiMode(table: RuntimeTable, kind: RuntimeKind, mode: string | undefined, warn: Warn): RuntimeKind[] {

@@ -13,6 +13,7 @@ import { listOf } from "./file/values.ts";
 import { lineupOf } from "./lineup.ts";
 import { mcpServersOf } from "./mcp-servers.ts";
 import { type Blueprint, membersOf } from "./members.ts";
+import { utilityModelOf } from "./utility-model.ts";
 import { withIdentity } from "./with-identity.ts";
 
 export const AGENT_FILE = "agent.toml";
@@ -46,7 +47,7 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
 async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => Warning[]): Promise<Agent> {
   const { runtimes, file, lineup, grant } = blueprint;
   const { permission } = grant;
-  const { preferred, effort, utility: utilityModel } = file.model ?? {};
+  const { preferred, effort } = file.model ?? {};
   const name = basename(dir);
   const mcpServers = await mcpServersOf(file, dir);
   const { members, model } = await membersOf(blueprint);
@@ -54,6 +55,7 @@ async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => 
   const fallbackModels = [...(model === undefined ? listOf(preferred) : []), ...lineup.fallbackModels];
   const chain = failover(members, { id: name, store: runtimes.store, fallbackModels });
   const cwd = lineup.kinds.some(({ type }) => type === "cli") ? dir : undefined;
+  const utilityModel = await utilityModelOf(blueprint, chain);
   const warnings = warningsSoFar();
   const agent = withIdentity(chain, { cwd, model, effort, permission, mcpServers, warnings });
   return { ...agent, name, dir, permission, warnings, utility: utility(agent, { model: utilityModel }) };

@@ -73,7 +73,7 @@ async function preferredModel(
   if (kind.type !== "cli" && provider === target?.provider) return model;
   // At an address of the user's own, the id is whatever that server calls it.
   if (!target || target.families.length === 0 || endpoint.baseUrl) return preferred;
-  const isAnothers = lineup.kinds.some(
+  const isAnothers = lineup.claimants.some(
     ({ entry }) =>
       entry !== kind.entry &&
       claimModel({ ...target, provider: entry.provider, families: entry.families ?? [] }, preferred),

@@ -44,6 +44,7 @@ export function overrideShape(): Shape {
     env: variables,
     renameFlags: mapOf(argv),
     instructionFiles: texts,
+    workspaceSettings: texts,
     install: fields({
       channel: oneOf("npm", "pypi", "script", "manual"),
       package: text,
@@ -65,6 +66,7 @@ export function overrideShape(): Shape {
       tokenVariable: text,
       baseUrlVariable: text,
       baseUrlSources: texts,
+      ownEndpoints: text,
       keyring: flagOr(texts),
       loginOutranksKey: flag,
     }),
@@ -72,6 +74,7 @@ export function overrideShape(): Shape {
       path: text,
       variable: text,
       private: flag,
+      fixedLogin: flag,
       login: texts,
       settings: texts,
       sessions: texts,

@@ -2,7 +2,7 @@ import type { AccountPool } from "@understudy/accounts";
 import type { AgentRuntime, Chain, ModelInfo, StateStore, Warning } from "@understudy/core";
 import type { CatalogEntry } from "@understudy/core/catalog";
 import type { FailoverOptions } from "@understudy/failover";
-import type { CliOptions } from "@understudy/runtime-cli-generic";
+import type { AntigravityOptions, CodexOptions } from "@understudy/runtime-bespoke";
 import type { OpenaiCompatOptions } from "@understudy/runtime-openai-compat";
 import type {
   DetectOptions,
@@ -15,9 +15,7 @@ import type { InstallOptions, InstallPlan, InstallResult } from "../install/defi
 import type { Login, LoginOptions, LoginPlan } from "../login/definition.ts";
 
 /** The options of any runtime's factory. Each runtime reads its own. */
-export interface RuntimeSettings extends CliOptions, OpenaiCompatOptions {
-  /** Antigravity's way of signing in. */
-  readonly auth?: "api_key" | "login" | undefined;
+export interface RuntimeSettings extends AntigravityOptions, CodexOptions, OpenaiCompatOptions {
   /** Whether the pool's accounts are used. Default: yes, unless it has an `apiKey` or a `configDir` of its own. */
   readonly useAccounts?: boolean | undefined;
 }
