@@ -203,11 +203,11 @@ describe("the file", () => {
     save({});
     renameSync(file, real);
     symlinkSync(real, file);
-    chmodSync(real, 0o600);
+    chmodSync(real, 0o640);
     const before = statSync(real).ino;
     await runtime.execute({ prompt, cwd, permission });
     expect(settings().trustedWorkspaces).toEqual([cwd]);
-    expect([lstatSync(file).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o600]);
+    expect([lstatSync(file).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o640]);
     expect(statSync(real).ino).not.toBe(before);
   });
 

@@ -1,4 +1,5 @@
-import { mkdir, readFile, stat } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "@understudy/core/internal";
@@ -62,10 +63,7 @@ export async function updateSettings(path: string, change: (settings: Fields) =>
   const seen = await readSettings(path);
   if (isDeepStrictEqual(change(seen), seen)) return seen;
 
-  const [{ default: lockfile }, { default: writeAtomically }] = await Promise.all([
-    import("proper-lockfile"),
-    import("write-file-atomic"),
-  ]);
+  const { default: lockfile } = await import("proper-lockfile");
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   let lost: Error | undefined;
   const onCompromised = (error: Error): void => {
@@ -75,9 +73,22 @@ export async function updateSettings(path: string, change: (settings: Fields) =>
   try {
     const changed = change(await readSettings(path));
     if (lost) throw lost;
-    await writeAtomically(path, `${JSON.stringify(changed, null, 2)}\n`);
+    await replaceFile(path, `${JSON.stringify(changed, null, 2)}\n`);
     return changed;
   } finally {
     if (!lost) await release();
+  }
+}
+
+/** Keeps a link and the mode. Not write-file-atomic, which on a nearly full disk swaps in half of the file. */
+async function replaceFile(path: string, text: string): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const { mode } = await stat(target).catch(() => ({ mode: 0o600 }));
+  const draft = `${target}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(draft, text, { mode, flag: "wx", flush: true });
+    await rename(draft, target);
+  } finally {
+    await rm(draft, { force: true });
   }
 }
