@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { cache, clisDir } from "../scripts/real/paths.mjs";
 import { compare, inFreshProcess, measure, measureCommand } from "./lib/index.mjs";
@@ -12,7 +12,8 @@ export const needs = "clis";
 
 const SDKS = { "@anthropic-ai/claude-agent-sdk": "0.3.358", "@openai/codex-sdk": "0.169.0" };
 const SDK_FOLDER = join(cache, "sdks");
-const TURNS = 5;
+const TURNS = 4;
+const CPU_PAIRS = 30;
 const API_KEY = "dummy-key-for-benchmarks";
 const PROMPT = "Say hello.";
 const ANSWER = "Hello.";
@@ -37,15 +38,10 @@ export function prepare() {
 /** The mean of several turns, after one that loads whatever is loaded lazily. */
 async function perTurn(turn) {
   await turn();
-  const { wallMs, cpuMs, childCpuMs } = await measure(async () => {
+  const { wallMs } = await measure(async () => {
     for (let count = 0; count < TURNS; count++) await turn();
   });
-  return {
-    wallMs: wallMs / TURNS,
-    hostMs: cpuMs / TURNS,
-    cliMs: childCpuMs / TURNS,
-    totalMs: (cpuMs + childCpuMs) / TURNS,
-  };
+  return { wallMs: wallMs / TURNS };
 }
 
 function expectAnswer(text) {
@@ -62,8 +58,26 @@ export async function understudy(vendor, url, cwd) {
   return perTurn(await understudyTurn(vendor, url, cwd));
 }
 
-export function command(file, args, options) {
-  return perTurn(() => measureCommand(file, args, options));
+export function stock(vendor, url, cwd) {
+  return perTurn(() => measureCommand(...stockCommand(vendor, url, cwd)));
+}
+
+/**
+ * The mean CPU of our turn and of the bare command. They alternate turn by turn, because the CLI's own cost drifts by
+ * more than the margin. What it costs to start the bare command and read its output is left out, which counts against us.
+ */
+export async function cpuOfTurn(vendor, url, cwd) {
+  const ourTurn = await understudyTurn(vendor, url, cwd);
+  const bare = await bareCommand(vendor, url, cwd);
+  await ourTurn();
+  const mean = { hostMs: 0, cliMs: 0, bareMs: 0 };
+  for (let pair = 0; pair < CPU_PAIRS; pair++) {
+    const { cpuMs, childCpuMs } = await measure(ourTurn);
+    mean.hostMs += cpuMs / CPU_PAIRS;
+    mean.cliMs += childCpuMs / CPU_PAIRS;
+    mean.bareMs += (await measureCommand(...bare())).cpuMs / CPU_PAIRS;
+  }
+  return mean;
 }
 
 /** Learns the exact command that Understudy runs, from a stand-in binary that writes it down. */
@@ -75,9 +89,15 @@ async function bareCommand(vendor, url, cwd) {
   writeFileSync(binary, `#!${process.execPath}\n${source}`, { mode: 0o755 });
   await (await understudyTurn(vendor, url, cwd, { binary }))().catch(() => {});
   const { args, env, input } = JSON.parse(readFileSync(`${binary}.json`, "utf8"));
-  const temporary = mkdtempSync(join(homedir(), "t"));
   const file = vendor === "codex" ? nativeCodex() : binaryOf(vendor);
-  return [file, args, { cwd, input, env: { ...env, TMPDIR: temporary, CLAUDE_CODE_TMPDIR: temporary } }];
+  // As in a real run, each turn has an empty temporary folder.
+  return () => {
+    const temporary = mkdtempSync(join(homedir(), "t"));
+    mkdirSync(join(temporary, "tmp"));
+    const move = (text) => text.replaceAll(dirname(env.TMPDIR), temporary);
+    const moved = Object.entries(env).map(([name, value]) => [name, move(value)]);
+    return [file, args.map(move), { cwd, input, env: Object.fromEntries(moved) }];
+  };
 }
 
 function stockCommand(vendor, url, cwd) {
@@ -151,18 +171,19 @@ export default async function () {
   const sample = (name, args) => () => inFreshProcess(import.meta.url, name, args);
   const rows = [];
   for (const vendor of ["claude", "codex"]) {
-    const { ours, bare, stock, sdk } = await compare({
+    const { hostMs, cliMs, bareMs } = await sample("cpuOfTurn", [vendor, server.url, cwd])();
+    const contenders = {
       ours: sample("understudy", [vendor, server.url, cwd]),
-      bare: sample("command", await bareCommand(vendor, server.url, cwd)),
-      stock: sample("command", stockCommand(vendor, server.url, cwd)),
+      stock: sample("stock", [vendor, server.url, cwd]),
       sdk: sample(`${vendor}Sdk`, [server.url, cwd]),
-    });
-    const note = `${ours.hostMs.toFixed(1)} ms of it in the host`;
+    };
+    const { ours, stock, sdk } = await compare(contenders, { rounds: 3 });
+    const note = `${hostMs.toFixed(1)} ms of it in the host`;
     rows.push(
       {
         name: `${vendor}, CPU of one turn`,
-        value: ours.totalMs,
-        baseline: bare.cliMs,
+        value: hostMs + cliMs,
+        baseline: bareMs,
         against: "the CLI alone",
         atMost: 1.05,
         note,

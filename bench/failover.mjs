@@ -33,9 +33,11 @@ export default async function failoverBenchmark() {
     const failures = cli === "claude" ? [...FAILURES, USAGE_LIMIT] : FAILURES;
     const contenders = failures.map((failure) => [failure.label, () => timeFailover(cli, failure)]);
     const results = await compare(Object.fromEntries(contenders), { rounds: 3 });
-    for (const failure of failures) {
+    // Together, since these mostly sleep.
+    const timesAlone = await Promise.all(failures.map((failure) => timeAlone(cli, failure, Number(cap))));
+    for (const [index, failure] of failures.entries()) {
       const { toStartMs, toRequestMs } = results[failure.label];
-      const aloneMs = await timeAlone(cli, failure, Number(cap));
+      const aloneMs = timesAlone[index];
       const alone = aloneMs === undefined ? `is still going after ${cap} ms` : `ends after ${Math.round(aloneMs)} ms`;
       const note = `${fallbackFor(cli)} asks its model after ${Math.round(toRequestMs)} ms; alone, ${cli} ${alone}`;
       rows.push({ name: `${cli}, ${failure.label}`, value: toStartMs, atMost: TARGET_MS, note, toRequestMs, aloneMs });

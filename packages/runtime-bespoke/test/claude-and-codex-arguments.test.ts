@@ -1,10 +1,11 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { parse } from "smol-toml";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { withoutLauncher } from "../src/codex/native-binary.ts";
 import { setting } from "../src/codex/setting.ts";
-import { answerOf, failureOf, type Recording, replay } from "./replay.ts";
+import { answerOf, failureOf, type Recording, replay, SESSION } from "./replay.ts";
 
 const prompt = "Go.";
 
@@ -109,6 +110,35 @@ describe("codex and MCP secrets", () => {
     await runtime.execute({ prompt, system });
     expect(starts()[0]?.input).toContain(`${system}\n</system_instructions>\n\nGo.`);
   });
+});
+
+test.each(["claude", "codex"] as const)("%s never gets a flag or a path from a stored session", async (vendor) => {
+  const { runtime, cwd, starts } = replay(vendor, { stdout: answerOf(vendor, "OK") });
+  const { session } = await runtime.execute({ prompt, cwd });
+  for (const id of ["--full-auto", "../other.jsonl", "/other.jsonl"]) {
+    const edited = JSON.parse(JSON.stringify(session).replace(SESSION, id));
+    expect(edited.vendor.id).toBe(id);
+    await runtime.execute({ prompt, cwd, session: edited }).catch(() => {});
+    expect(starts().flatMap(({ args }) => args)).not.toContain(id);
+  }
+});
+
+test.each(["linux", "win32"] as const)("on %s, npm's launcher of Codex gives way to the binary it starts", (system) => {
+  const { root } = replay("codex", {});
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue(system);
+  onTestFinished(() => platform.mockRestore());
+  const put = (...parts: string[]) => {
+    const path = join(root, "node_modules/@openai", ...parts);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, "{}");
+    return path;
+  };
+  const command = [...(system === "win32" ? [process.execPath] : []), put("codex/bin/codex.js"), "exec"];
+  const own = `codex-${system}-${process.arch}`;
+  put(own, "package.json");
+  expect(withoutLauncher(command)).toEqual(command);
+  const native = put(own, "vendor/some-target/bin", system === "win32" ? "codex.exe" : "codex");
+  expect(withoutLauncher(command)).toEqual([native, "exec"]);
 });
 
 describe("claude and the repository's instructions", () => {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { defineTool } from "@understudy/core";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { leftoverProcesses, pathWithoutSandbox } from "../../../test/real/harness.ts";
+import { freePort, leftoverProcesses, pathWithoutSandbox, scratch } from "../../../test/real/harness.ts";
 import { API_KEY, live } from "./live.ts";
 import { eventsOf, failureOf } from "./replay.ts";
 
@@ -258,6 +258,56 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     expect(server.requests).toHaveLength(1);
   });
 
+  test.each([
+    [{ error: "billing" }, "billing", "account"],
+    [{ error: "overloaded" }, "overloaded", "model"],
+    [{ error: "model_not_found" }, "model_not_found", "model"],
+    [{ error: "context_overflow" }, "context_overflow", "request"],
+    [{ text: "No.", end: "refusal" }, "refused", "request"],
+  ] as const)("the reply %j is %s, for the %s", async (reply, kind, scope) => {
+    const { runtime, cwd } = await live(vendor, [reply]);
+    const patience = { beforeOutputMs: 0, afterOutputMs: 0 };
+    expect(await failureOf(runtime.execute({ prompt: "Go.", cwd, patience }))).toMatchObject({ kind, scope });
+  });
+
+  test("an endpoint that is down is a network failure once patience is spent", async () => {
+    const { runtime, cwd } = await live(vendor, ["Done."], { baseUrl: `http://127.0.0.1:${await freePort()}` });
+    const error = await failureOf(runtime.execute({ prompt: "Go.", cwd, patience: { beforeOutputMs: 500 } }));
+    expect(error).toMatchObject({ kind: "network", scope: "runtime", sideEffects: false });
+  });
+
+  test("a stalled stream meets the idle timeout", async () => {
+    const { runtime, cwd } = await live(vendor, [{ text: "Half", end: "stall" }]);
+    const error = await failureOf(runtime.execute({ prompt: "Go.", cwd, idleTimeoutMs: 3000 }));
+    expect(error.kind).toBe("timeout");
+    expect(await leftoverProcesses(cwd)).toEqual([]);
+  });
+
+  test("concurrent-config-writes: runs that start together in a new home all answer", async () => {
+    const { runtime, cwd } = await live(vendor, (request) => request.prompt);
+    const prompts = ["One.", "Two.", "Three.", "Four."];
+    const responses = await Promise.all(prompts.map((prompt) => runtime.execute({ prompt, cwd })));
+    expect(responses.map(({ text }) => text)).toEqual(prompts);
+  });
+
+  test("with builtinTools off it keeps the caller's tools, and can neither read nor write in cwd", async () => {
+    const { runtime, server, cwd, sent } = await live(vendor);
+    put(cwd, { "private.txt": "the private line" });
+    const calls = [{ shell: "cat private.txt" }, { write: join(cwd, "new"), content: "x" }, { tool: "ping" }];
+    server.play([...calls.map((call) => ({ call })), "Done."]);
+    const ping = defineTool({ description: "Answers.", input: z.object({}), execute: () => "the pong" });
+    await runtime.execute({ prompt: "Go.", cwd, builtinTools: false, tools: { ping } });
+    expect(sent(-1)).toContain("the pong");
+    expect(sent(-1)).not.toContain("the private line");
+    expect(readdirSync(cwd)).toEqual(["private.txt"]);
+  });
+
+  test("an answer that ignores the output schema is invalid_output", async () => {
+    const { runtime, cwd } = await live(vendor, ["About four."]);
+    const error = await failureOf(runtime.execute({ prompt: "Count.", cwd, output: z.object({ count: z.number() }) }));
+    expect(error.kind).toBe("invalid_output");
+  });
+
   test("with patience it rides out an error and a cut stream, and withdraws the cut text", async () => {
     const { runtime, cwd } = await live(vendor, [
       { error: "server_error" },
@@ -313,6 +363,22 @@ describe("claude alone", () => {
     expect(readdirSync(outside)).toEqual([]);
   });
 
+  test("uses the login stored in configDir, leaves it as it was, and resumes on it", async () => {
+    const configDir = scratch().home;
+    const claudeAiOauth = {
+      accessToken: "dummy-stored-token",
+      expiresAt: Date.now() + 864e5,
+      scopes: ["user:inference"],
+    };
+    put(configDir, { ".credentials.json": JSON.stringify({ claudeAiOauth }) });
+    const { runtime, server, cwd } = await live("claude", ["Done."], { apiKey: undefined, configDir });
+    const { session } = await runtime.execute({ prompt: "One.", cwd });
+    const second = await runtime.execute({ prompt: "Two.", cwd, session });
+    expect(second).toMatchObject({ warnings: [], session: { vendor: { id: session.vendor?.id } } });
+    expect(server.requests).toMatchObject([{ apiKey: "dummy-stored-token" }, { apiKey: "dummy-stored-token" }]);
+    expect(JSON.parse(readFileSync(join(configDir, ".credentials.json"), "utf8"))).toEqual({ claudeAiOauth });
+  });
+
   test("stops at maxCostUsd part-way through", async () => {
     const { runtime, server, cwd } = await live("claude", [
       { call: { shell: "true" }, usage: { inputTokens: 1e5, outputTokens: 10 } },
@@ -352,6 +418,12 @@ describe("claude alone", () => {
 });
 
 describe("codex alone", () => {
+  test("a refusal is not asked for again and again", async () => {
+    const { runtime, server, cwd } = await live("codex", [{ text: "No.", end: "refusal" }]);
+    expect((await failureOf(runtime.execute({ prompt: "Go.", cwd }))).kind).toBe("refused");
+    expect(server.requests.length).toBeLessThanOrEqual(2);
+  });
+
   test("a command that the sandbox stopped half-way still counts as a side effect", async () => {
     const { runtime, server, cwd, outside } = await live("codex");
     server.play([{ call: { shell: `touch changed; touch ${outside}/blocked` } }, { error: "usage_limit" }]);

@@ -1,5 +1,4 @@
-import type { CliTurn } from "@understudy/runtime-cli-generic/internal";
-import { repositoryInstructions } from "../repository-instructions.ts";
+import { type CliTurn, repositoryInstructions } from "@understudy/runtime-cli-generic/internal";
 
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md"];
 

@@ -28,7 +28,7 @@ export async function planClaude(turn: CliTurn): Promise<Invocation> {
   if (turn.access.tools === "workspace-write") {
     args.push("--settings", JSON.stringify(sandboxSettings([...credentialVariables, ...Object.keys(mcp.variables)])));
   }
-  if (turn.access.tools === "no-shell") turn.warn("sandbox_unavailable", SANDBOX_ADVICE);
+  if (turn.access.tools === "no-shell") turn.warn("shell_disabled", SANDBOX_ADVICE);
   // Its own cap stops it before the next request, but counts at list prices. Ours applies either way.
   const { maxCostUsd = 0 } = turn.request;
   if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices) {

@@ -1,6 +1,8 @@
 import type { Report } from "@understudy/runtime-cli-generic/internal";
 
 const ANNOUNCEMENT = /^Reconnecting\.\.\. [^(]{0,40}\((.*)\)$/s;
+/** Codex 0.177.3 takes a refusal for a broken stream, and pays for it five more times. */
+const REFUSAL = /reason: content_filter/;
 const LOGGED_DELAY = /responses_retry: .{0,200} delay=([\d.]{1,20})(m?s)\b/;
 /** Codex logs the delay just before it announces the retry, but two pipes keep no order. */
 const PAIRING_MS = 25;
@@ -38,8 +40,9 @@ export class Retries {
   flush(): void {
     if (this.#cause === undefined) return;
     clearTimeout(this.#timer);
+    if (REFUSAL.test(this.#cause)) this.#report.fail({ message: this.#cause });
     // There are no token deltas, so a retry that is working prints nothing until its message is whole.
-    this.#report.retrying({ message: this.#cause, delayMs: this.#delayMs, silentRecovery: true });
+    else this.#report.retrying({ message: this.#cause, delayMs: this.#delayMs, silentRecovery: true });
     this.#cause = undefined;
     this.#delayMs = undefined;
   }

@@ -18,7 +18,7 @@ end_tree() {
   read -r root marker folder
   members=$(family "$root" $(marked) | sort -u)
   kill -s TERM -- "-$root" $members
-  sleep 0.3
+  sleep 1
   for _ in 1 2 3; do kill -s KILL -- "-$root" $(family $members $(marked) | sort -u); done
   folder=$(printf %b "$folder")
   if [ -n "$folder" ]; then chmod -R u+rwX "$folder"; rm -rf "$folder"; fi

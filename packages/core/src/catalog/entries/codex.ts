@@ -102,6 +102,8 @@ export const codex: CatalogEntry = {
       args: ["-s", "workspace-write", ...set("sandbox_workspace_write.exclude_slash_tmp=true")],
     },
     fullAccess: { when: ["full-access"], args: ["--dangerously-bypass-approvals-and-sandbox"] },
+    // A shared connection to a stdio server holds up the exit for 2 s.
+    mcp: { when: ["mcp"], args: disable("mcp_connection_sharing") },
     effort: { args: set('model_reasoning_effort="{{effort}}"') },
     output: { args: ["--output-schema", "{{tmp}}/schema.json"], files: { "schema.json": "{{schema}}" } },
   },
