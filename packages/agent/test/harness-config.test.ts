@@ -78,7 +78,8 @@ test("every value in the catalog is accepted as an override", () => {
   harnessConfig(Object.fromEntries(Object.values(CATALOG).map(({ id, ...fields }) => [id, fields])));
   const { entries, warnings } = createRegistry();
   expect(warnings).toEqual([]);
-  expect(entries).toEqual(Object.values(CATALOG));
+  // In an override, null removes a field.
+  expect(entries).toEqual(JSON.parse(JSON.stringify(Object.values(CATALOG)), (_, value) => value ?? undefined));
 });
 
 test("a BOM, CRLF, letter case and stray spaces change nothing; a near miss is reported", () => {
