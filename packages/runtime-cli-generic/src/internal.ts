@@ -14,6 +14,7 @@ export type {
   Verdict,
 } from "./flow/driver.ts";
 export { isOutside } from "./flow/is-outside.ts";
+export { LineFeeder } from "./flow/line-feeder.ts";
 export type { CliOptions } from "./flow/options.ts";
 export { BRIDGE_NAME } from "./flow/tool-bridge.ts";
 export { decodeFromEntry } from "./generic/decoder.ts";

@@ -34,8 +34,8 @@ describe("choosing a model", () => {
     expect((await run()).start.args).toEqual(["--quiet"]);
   });
 
-  test("never one that reads as a flag", async () => {
-    const { error, start } = await replay({ args: ["{{model}}"] }).run({ model: "--yolo" });
+  test.each(["--yolo", "{file:notes.txt}"])("never %s, which reads as a flag or a template", async (model) => {
+    const { error, start } = await replay({ args: ["{{model}}"] }).run({ model });
     expect([error.kind, start]).toEqual(["invalid_request", undefined]);
   });
 });

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { isRecord, parseJson } from "@understudy/core/internal";
 import type { OutputBatch } from "../process/output-reader.ts";
-import type { Decoder } from "./driver.ts";
+import type { CliTurn, Decoder } from "./driver.ts";
 
 /** An argument parser says what is wrong before its usage page, and a crash says so after its log. */
 const STDERR_HEAD_CHARACTERS = 500;
@@ -46,6 +46,10 @@ export class LineFeeder {
     if (this.#tail.length > 4 * STDERR_TAIL_CHARACTERS) this.#tail = lastWords(this.#tail, STDERR_TAIL_CHARACTERS);
     this.#decoder.stderr?.(line);
   }
+}
+
+export function warnOfSkippedLine({ entry, warn }: CliTurn): void {
+  warn("unknown_output", `${entry.id} printed a line that is not an event. It was skipped.`);
 }
 
 function parseRecord(line: string): Record<string, unknown> | undefined {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { AgentError, type Image, type TurnRequest } from "@understudy/core";
+import { invalid, quote } from "@understudy/core/internal";
 import { defaultModel, locateBinary, notInstalled, signInFor } from "../account/describe.ts";
 import { openHome } from "../account/home.ts";
 import { runEnvironment } from "../account/run-environment.ts";
@@ -118,9 +119,8 @@ function refuseUnusable({ entry, options }: Cli, signIn: SignIn, model: string |
   if (signIn.missing) throw new AgentError({ kind: "unavailable", scope: "request", message: signIn.missing });
   if (options.baseUrl && !entry.features?.baseUrl) throw unsupported(`${label} takes no baseUrl. Leave it out.`);
   if (options.configDir && !entry.home?.variable) throw unsupported(`${label} takes no configDir. Leave it out.`);
-  if (model?.startsWith("-")) {
-    throw new AgentError({ kind: "invalid_request", message: `"${model}" is not a model id: it reads as a flag.` });
-  }
+  // OpenCode would fill `{file:path}` with that file, and could repeat it in an error.
+  if (model && /^-|[{}]/.test(model)) throw invalid(`${quote(model)} reads as a flag or a template, not a model id.`);
   if (model === undefined && entry.needsModel && !signIn.usesLogin) {
     throw unsupported(`${label} has no default model for ${signIn.provider}. Pass model.`);
   }

@@ -4,7 +4,7 @@ import { type RunningProcess, startProcess } from "../process/start-process.ts";
 import type { Cli } from "./cli-runtime.ts";
 import type { CliExit, CliTurn, Verdict } from "./driver.ts";
 import { type ClassifiedFailure, classify, classifyExit, failureError } from "./failure.ts";
-import { LineFeeder } from "./line-feeder.ts";
+import { LineFeeder, warnOfSkippedLine } from "./line-feeder.ts";
 import { Monitor } from "./monitor.ts";
 import { type PreparedTurn, prepareTurn } from "./prepare-turn.ts";
 
@@ -54,9 +54,7 @@ async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events
   let running: RunningProcess | undefined;
   const monitor = new Monitor(turn, events, () => void running?.stop());
   const decoder = driver.decode(turn, monitor);
-  const feeder = new LineFeeder(decoder, () =>
-    turn.warn("unknown_output", `${entry.id} printed a line that is not an event. It was skipped.`),
-  );
+  const feeder = new LineFeeder(decoder, () => warnOfSkippedLine(turn));
   try {
     running = await startProcess(prepared.process);
     if (events.length > 0) yield events.splice(0);

@@ -3,6 +3,7 @@ import type { ErrorKind } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
 import { hasUsage, parseJson } from "@understudy/core/internal";
 import type { CliExit, CliFailure, CliTurn, Decoder, Report, Verdict } from "../flow/driver.ts";
+import { warnOfSkippedLine } from "../flow/line-feeder.ts";
 import { valuesOf } from "./plan.ts";
 import { type Rules, rulesOf } from "./rules.ts";
 import { readRecords, type Watcher, watchRecords } from "./side-files.ts";
@@ -108,9 +109,7 @@ class MappedDecoder implements Decoder {
     const text = state.answer ?? state.text.answer;
     if (isPlain ? !text : !this.#hasRecords || (this.#rules.needsEnd && !state.hasEnded)) return this.#failed(exit);
 
-    if (this.#lines.length > 0) {
-      state.turn.warn("unknown_output", `${state.turn.entry.id} printed a line that is not an event. It was skipped.`);
-    }
+    if (this.#lines.length > 0) warnOfSkippedLine(state.turn);
     if (!state.text.answer && text) state.text.message(text);
     state.text.release();
     const { output, model, sessionId, usage } = state;

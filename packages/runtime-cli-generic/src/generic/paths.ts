@@ -25,16 +25,26 @@ export function keyEnding(value: unknown, ending: string): string | undefined {
   return isObject(value) ? Object.keys(value).find((key) => key.endsWith(ending)) : undefined;
 }
 
-function keysReader([key, ...rest]: readonly string[]): Reader {
-  if (key === undefined) return (value) => value;
+function keysReader(keys: readonly string[]): Reader {
+  if (!keys.some((key) => key.startsWith("*"))) return (value) => valueAt(value, keys);
+  const [key = "", ...rest] = keys;
   const next = keysReader(rest);
   if (key === "*")
     return (value) => (isObject(value) ? Object.values(value).flatMap((item) => next(item) ?? []) : undefined);
   if (key.startsWith("*")) {
     return (value) => (isObject(value) ? next(value[keyEnding(value, key.slice(1)) ?? key]) : undefined);
   }
-  if (rest.length === 0) return (value) => (isObject(value) ? value[key] : undefined);
   return (value) => (isObject(value) ? next(value[key]) : undefined);
+}
+
+/** Indexed, because this runs several times for each token, long before the optimiser has seen it. */
+function valueAt(root: unknown, keys: readonly string[]): unknown {
+  let value = root;
+  for (let index = 0; index < keys.length; index++) {
+    if (typeof value !== "object" || value === null) return undefined;
+    value = (value as Record<string, unknown>)[keys[index] as string];
+  }
+  return value;
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

@@ -62,26 +62,28 @@ function dispatcher(rules: readonly OutputRule[], mapping: OutputMapping): Actio
       wanted === undefined || wanted === null || wanted === "*" ? undefined : [wanted].flat();
     return { values, apply: compileRule(values ? { ...rule, match: others } : rule, mapping) };
   });
-  const actionsFor = (value: unknown): Action[] =>
-    keyed.filter(({ values }) => values?.includes(value) ?? true).map(({ apply }) => apply);
-  const byValue = new Map(keyed.flatMap(({ values = [] }) => values).map((value) => [value, actionsFor(value)]));
-  const forAnyValue = actionsFor(undefined);
-  return (record, state) => {
-    for (const apply of byValue.get(readKey(record)) ?? forAnyValue) apply(record, state);
-  };
+  const actionFor = (value: unknown): Action =>
+    inOrder(keyed.filter(({ values }) => values?.includes(value) ?? true).map(({ apply }) => apply));
+  const byValue = new Map(keyed.flatMap(({ values = [] }) => values).map((value) => [value, actionFor(value)]));
+  const forAnyValue = actionFor(undefined);
+  return (record, state) => (byValue.get(readKey(record)) ?? forAnyValue)(record, state);
 }
 
 function compileRule(rule: OutputRule, mapping: OutputMapping): Action {
   const [matches, fits] = [matcher(rule.match), matcher(rule.where)];
   const readItems = rule.each === undefined ? undefined : reader(rule.each);
-  const actions = actionsOf(rule, mapping);
-  const act: Action = (record, state) => {
-    for (const action of actions) action(record, state);
-  };
+  const act = inOrder(actionsOf(rule, mapping));
+  if (!readItems) return (record, state) => void (matches(record) && act(record, state));
   return (record, state) => {
-    if (!matches(record)) return;
-    if (!readItems) return act(record, state);
-    const items = readItems(record);
+    const items = matches(record) && readItems(record);
     if (Array.isArray(items)) for (const item of items) if (fits(item)) act(item, state);
+  };
+}
+
+/** A single action, the usual case, is called with no loop around it. */
+function inOrder(actions: readonly Action[]): Action {
+  if (actions.length === 1 && actions[0]) return actions[0];
+  return (record, state) => {
+    for (const action of actions) action(record, state);
   };
 }
