@@ -3,8 +3,10 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { codex } from "@understudy/runtime-bespoke";
 import { scriptedServer } from "@understudy/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { CLIS, scratch } from "../../../test/real/harness.ts";
 import { STOCK_CLIS } from "../../../test/real/stock-clis.mjs";
 import { MCP_SERVER_SOURCE } from "../src/conformance/mcp-server-source.ts";
@@ -26,6 +28,15 @@ test("the memory request that Qwen makes after a plain answer takes no reply fro
   onTestFinished(server.close);
   await runStock("qwen", { url: server.url, ...scratch() });
   expect([server.requests.length, server.sideRequests.length]).toEqual([1, 1]);
+});
+
+test("a request's tool is reached on a Codex model that is not shown it", async () => {
+  const server = await scriptedServer([{ call: { tool: "clock" } }, "Noon."]);
+  onTestFinished(server.close);
+  const agent = codex({ baseUrl: `${server.url}/v1`, apiKey: "dummy", model: "gpt-5.5", configDir: scratch().home });
+  const clock = { description: "Tells the time.", input: z.object({}), execute: () => "12:00" };
+  const { toolCalls } = await agent.execute({ prompt: "What time is it?", tools: { clock } });
+  expect(toolCalls).toMatchObject([{ name: "clock", output: "12:00" }]);
 });
 
 test.each(CLIS)("one script drives the stock %s through its shell, its write tool and an MCP tool", async (cli) => {

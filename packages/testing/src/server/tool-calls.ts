@@ -79,7 +79,9 @@ function codexCall(call: Exclude<ScriptedCall, { name: string }>, tools: readonl
   else if ("write" in call) direct = { name: "apply_patch", input: addFilePatch(call.write, call.content) };
   else {
     const offered = findOffered(call, tools);
-    const namespace = offered?.namespace ?? (call.server && `mcp__${call.server}`);
+    // Its older models are not shown MCP tools at all, so one with no server is taken for one of the request's own.
+    const server = call.server ?? (offered || exec ? undefined : "understudy");
+    const namespace = offered?.namespace ?? (server && `mcp__${server}`);
     direct = { name: offered?.name ?? call.tool, input: call.input ?? {}, namespace };
   }
   if (!exec) return direct;
