@@ -21,18 +21,30 @@ export async function endTree(tree: ProcessTree, graceMs: number): Promise<void>
 
   // Listed before any signal, while a tool that cleared its environment still has its parent.
   let members = await survivors();
+  const isTool = ({ group }: ProcessEntry): boolean => group !== tree.pid;
+  async function waitFor(isAwaited: (member: ProcessEntry) => boolean, until: number): Promise<void> {
+    while (members.some(isAwaited) && performance.now() < until) {
+      await delay(POLL_MS);
+      members = await survivors();
+    }
+  }
+
+  // Tools go first, with the CLI paused so that it starts nothing new. Codex's sandbox helper dies with Codex, and
+  // would leave its placeholders, an empty `.git` among them, in `cwd`.
+  const hasTools = members.some(isTool);
+  if (hasTools) {
+    sendSignal(-tree.pid, "SIGSTOP");
+    for (const { pid } of members.filter(isTool)) sendSignal(pid, "SIGTERM");
+    await waitFor(isTool, performance.now() + graceMs);
+  }
+  // Only once: a second TERM makes some CLIs skip their clean-up.
   sendSignal(-tree.pid, "SIGTERM");
-  // A second TERM makes some CLIs skip their clean-up.
-  for (const { pid, group } of members) if (group !== tree.pid) sendSignal(pid, "SIGTERM");
+  sendSignal(-tree.pid, "SIGCONT");
 
   const killAt = performance.now() + graceMs;
-  const hasTools = members.some(({ group }) => group !== tree.pid);
   await within(tree.exited, hasTools ? Math.max(graceMs, TOOL_CLEAN_UP_MS) : graceMs);
   if (members.length > 0) members = await survivors();
-  while (members.length > 0 && performance.now() < killAt) {
-    await delay(POLL_MS);
-    members = await survivors();
-  }
+  await waitFor((member) => !isTool(member), killAt);
 
   const giveUpAt = performance.now() + KILL_WAIT_MS;
   sendSignal(-tree.pid, "SIGKILL");

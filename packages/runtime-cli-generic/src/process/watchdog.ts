@@ -3,7 +3,8 @@ import type { Socket } from "node:net";
 import type { TreeRoot } from "./process-table.ts";
 
 // A fixed script, whose values come on stdin: a line of "id pid marker folder" adds a tree, and "id" alone forgets it.
-// The loop ends only when the host's end of the pipe closes, which the kernel does however the host dies.
+// The loop ends only when the host's end of the pipe closes, which the kernel does however the host dies. The signals
+// come in the same order as in `endTree`.
 const SCRIPT = `
 trap '' HUP INT TERM
 while read -r id tree; do
@@ -17,7 +18,11 @@ family() { for pid; do echo "$pid"; family $(cat /proc/"$pid"/task/*/children); 
 end_tree() {
   read -r root marker folder
   members=$(family "$root" $(marked) | sort -u)
-  kill -s TERM -- "-$root" $members
+  kill -s STOP -- "-$root"
+  kill -s TERM $(echo "$members" | grep -vx "$root")
+  sleep 0.3
+  kill -s TERM -- "-$root"
+  kill -s CONT -- "-$root"
   sleep 1
   for _ in 1 2 3; do kill -s KILL -- "-$root" $(family $members $(marked) | sort -u); done
   folder=$(printf %b "$folder")

@@ -96,6 +96,19 @@ describe("ending a tree", () => {
     expect(readFileSync(join(cwd, "log"), "utf8")).toBe("TERM ");
   });
 
+  test("a tool cleans up while its CLI is still alive, and the CLI starts nothing in its place", async () => {
+    const cwd = scratchFolder();
+    const tool = "trap 'sleep 0.1; kill -0 $PPID && echo tool >> log; exit' TERM; echo ready; sleep 600 & wait";
+    const child = await start(
+      `const tool = child_process.spawn("/bin/sh", ["-c", ${JSON.stringify(tool)}], { detached: true, stdio: "inherit" });
+       tool.on("exit", () => fs.appendFileSync("log", "carried on\\n"));`,
+      { cwd },
+    );
+    await firstLine(child);
+    await child.stop(30_000);
+    expect(readFileSync(join(cwd, "log"), "utf8")).toBe("tool\n");
+  });
+
   test("one run's end leaves another's processes alone", async () => {
     const [first, second] = await Promise.all([startFamily(), startFamily()]);
     await first.child.stop();
