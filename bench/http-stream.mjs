@@ -96,18 +96,15 @@ function eventOf(fields) {
   return `data: ${JSON.stringify(chunk)}\n\n`;
 }
 
-/** OpenAI pads each chunk with random characters, so no two are alike. Most other servers do not. */
-function textEvent(index, padded) {
-  const content = WORDS[index % WORDS.length];
-  const obfuscation = padded ? Math.random().toString(36).slice(2, 10) : undefined;
-  return eventOf({ choices: [{ index: 0, delta: { content }, finish_reason: null }], obfuscation });
+function textEvent(index) {
+  return eventOf({ choices: [{ index: 0, delta: { content: WORDS[index % WORDS.length] }, finish_reason: null }] });
 }
 
 /** The prompt is the load to send. */
 async function serve(request, response) {
   const body = JSON.parse(Buffer.concat(await request.toArray()));
-  const { chunks, perWrite, gapMs, padded } = JSON.parse(body.messages[0].content);
-  const piece = (first) => Array.from({ length: perWrite }, (_, index) => textEvent(first + index, padded)).join("");
+  const { chunks, perWrite, gapMs } = JSON.parse(body.messages[0].content);
+  const piece = (first) => Array.from({ length: perWrite }, (_, index) => textEvent(first + index)).join("");
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (let sent = 0; sent < chunks && !response.destroyed; sent += perWrite) {
     await new Promise((resolve) => response.write(piece(sent), resolve));

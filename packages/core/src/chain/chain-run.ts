@@ -1,5 +1,5 @@
 import { AgentError, attemptErrorData } from "../contract/agent-error.ts";
-import { compact } from "../contract/json.ts";
+import { compact, extended } from "../contract/json.ts";
 import type { Attempt } from "../contract/response.ts";
 import type { Target } from "../contract/runtime.ts";
 import type { StateStore } from "../contract/state-store.ts";
@@ -35,9 +35,11 @@ export function openChainRun<T>(definition: ChainDefinition, ownStore: StateStor
   return {
     definition,
     run,
-    context: {
-      ...outer,
-      ...{ store, healthStore, cooldownMs, prices },
+    context: extended(outer, {
+      store,
+      healthStore,
+      cooldownMs,
+      prices,
       stopsAfterSideEffects: outer.stopsAfterSideEffects || definition.afterSideEffects === "stop",
       allowTextOnly: definition.allowTextOnly ?? outer.allowTextOnly,
       excludes: withHook(outer.excludes, definition.exclude),
@@ -45,7 +47,7 @@ export function openChainRun<T>(definition: ChainDefinition, ownStore: StateStor
       fallbackModels: definition.fallbackModels
         ? [...definition.fallbackModels, ...(outer.fallbackModels ?? [])]
         : outer.fallbackModels,
-    },
+    }),
     hookContext: { store, prices, sessionId: progress.sessionId, signal: run.signal, warn: run.warn },
     health: new HealthBook(healthStore, progress, cooldownMs ?? DEFAULT_COOLDOWN_MS, run.warn),
     handoff: progress.handoff,

@@ -1,3 +1,4 @@
+import { extended } from "../contract/json.ts";
 import type { Warning } from "../contract/response.ts";
 import type { Target } from "../contract/runtime.ts";
 import { untilAborted } from "../run/timers.ts";
@@ -49,7 +50,9 @@ export class Router {
     }
     const steps = chooseModels(target, candidate, role, run.request.model, context.fallbackModels ?? []).map(
       ({ model, insteadOf }): Step => ({
-        ...{ candidate, isLeaf, target: { ...target, model } },
+        candidate,
+        isLeaf,
+        target: extended(target, { model }),
         // A nested chain with a model chain of its own must stay free to follow it.
         model: !isLeaf && model === target.model && run.request.model === undefined ? undefined : model,
         substitution: insteadOf ? substitution(target.runtime, model, insteadOf) : undefined,

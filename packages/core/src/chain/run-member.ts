@@ -1,6 +1,6 @@
 import { type AgentError, toAgentError } from "../contract/agent-error.ts";
 import type { AgentEvent } from "../contract/events.ts";
-import { compact } from "../contract/json.ts";
+import { compact, extended } from "../contract/json.ts";
 import type { AgentResponse, Attempt } from "../contract/response.ts";
 import { renderHandoff } from "../handoff/render-handoff.ts";
 import { forwardEvents } from "../run/forward-events.ts";
@@ -24,16 +24,14 @@ export function memberRequest<T>(
 ): RequestWithContext<T> {
   const { run, context, handoff } = chain;
   const handoffText = renderHandoff(handoff);
-  const memberContext: RunContext = {
-    ...context,
+  const memberContext: RunContext = extended(context, {
     handoffText,
     isFallbackReady,
     account: candidate.account ?? context.account,
     isModelForeign: delegated?.isModelForeign,
     fallbackModels: delegated && context.fallbackModels,
-  };
-  return {
-    ...run.request,
+  });
+  return extended(run.request, {
     prompt: taskOf(run.request, context) + handoffText,
     model,
     credentials: candidate.credentials ?? run.request.credentials,
@@ -42,7 +40,7 @@ export function memberRequest<T>(
     signal: run.signal,
     timeoutMs: undefined,
     [CONTEXT]: memberContext,
-  };
+  });
 }
 
 /** Runs a member to its end, passing its events on. `onOutput` is called when a model first produces something. */
@@ -57,8 +55,17 @@ export async function runMember<T>(
   let hasStarted = false;
   let held: Attempt | undefined;
   let notify = onOutput;
+  let openPartId: string | undefined;
 
+  /** Nearly every event only adds to the part before it, and needs no bookkeeping. */
   function emit(event: AgentEvent): void {
+    const partId = event.type === "text-delta" || event.type === "reasoning-delta" ? event.partId : undefined;
+    if (partId !== undefined && partId === openPartId) run.emit(event);
+    else track(event);
+    openPartId = partId;
+  }
+
+  function track(event: AgentEvent): void {
     if (event.type === "attempt-end") {
       held = event.attempt;
       return;

@@ -1,4 +1,5 @@
 import { AgentError, amendError, attemptErrorData, toAgentError } from "../contract/agent-error.ts";
+import { extended } from "../contract/json.ts";
 import type { Standing } from "../health/health-book.ts";
 import { hasTools } from "../leaf/target.ts";
 import type { RequestWithContext } from "../run/run-context.ts";
@@ -16,7 +17,7 @@ export async function tryLeaf<T>(
   isFallbackReady: () => Promise<boolean>,
 ): Promise<MemberResult<T> | undefined> {
   const { health, context } = chain;
-  const target = { ...step.target, account: step.target.account ?? context.account };
+  const target = extended(step.target, { account: step.target.account ?? context.account });
   const refusal = refusalOf(chain, target);
   const standing: Standing = refusal ? { obstacle: refusal, lapsed: [] } : await health.standingOf(target);
   if (standing.obstacle) return void skip(chain, target, standing.obstacle);

@@ -15,3 +15,14 @@ export function compact<T extends object>(value: T): T {
   for (const key in value) if (value[key] !== undefined) result[key] = value[key];
   return result as T;
 }
+
+/**
+ * `{ ...base, ...fields }`, for objects that every run makes. On Node 20, a literal that opens with a spread and adds
+ * a field gets a hidden class of its own each time, which makes it slow to build and to read.
+ */
+export function extended<Base extends object, const Fields extends object>(
+  base: Base,
+  fields: Fields,
+): Omit<Base, keyof Fields> & Fields {
+  return { __proto__: Object.prototype, ...base, ...fields };
+}

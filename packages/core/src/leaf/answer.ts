@@ -1,5 +1,5 @@
 import { AgentError } from "../contract/agent-error.ts";
-import { compact } from "../contract/json.ts";
+import { compact, extended } from "../contract/json.ts";
 import type { Schema } from "../contract/schema.ts";
 import type { Message, Session } from "../contract/session.ts";
 import { taskOf } from "../run/run-context.ts";
@@ -50,8 +50,7 @@ async function turnRequest<T>(attempt: LeafAttempt<T>): Promise<TurnRequest> {
   const model = passed.model ?? definition.model;
   const schema = output && jsonSchemaOf(output);
   const isNative = schema !== undefined && definition.nativeOutput?.(schema, model) === true;
-  return {
-    ...passed,
+  return extended(passed, {
     prompt: schema && !isNative ? passed.prompt + outputInstruction(schema) : passed.prompt,
     history: [...(session?.transcript ?? []), ...(passed.history ?? [])].map(({ role, text }) => ({ role, text })),
     model,
@@ -63,7 +62,7 @@ async function turnRequest<T>(attempt: LeafAttempt<T>): Promise<TurnRequest> {
     resume: session?.vendor && (await resumeOf(attempt)),
     deadline: run.context.deadline,
     patience: (defaults) => appliedPatience(run.request, run.context, defaults),
-  };
+  });
 }
 
 async function resumeOf<T>({ run: { request }, leaf, warn }: LeafAttempt<T>): Promise<Resume | undefined> {
@@ -81,7 +80,7 @@ async function takeTurn<T>(attempt: LeafAttempt<T>, request: TurnRequest): Promi
   const result = await supervisor.runTurn(request);
   const output = result.output === undefined ? undefined : redactValue(result.output, secrets);
   const text = redactSecrets(result.text ?? "", secrets);
-  if (text.trim()) return { ...result, text, output };
+  if (text.trim()) return extended(result, { text, output });
   if (output !== undefined) return { ...result, text: JSON.stringify(output), output };
   // One empty reply says nothing about the next caller's prompt, so it cools nobody.
   const message = `${definition.id} ended its turn without an answer. Try again, or use another model.`;

@@ -1,5 +1,5 @@
 import { type AgentError, attemptErrorData } from "../contract/agent-error.ts";
-import { compact } from "../contract/json.ts";
+import { compact, extended } from "../contract/json.ts";
 import type { ActiveRun, Answer } from "../run/start-run.ts";
 import { untilAborted } from "../run/timers.ts";
 import { secretsOf } from "../secrets/credentials.ts";
@@ -23,8 +23,8 @@ export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveR
   function end(error?: AgentError): void {
     const outcome = error ? ("failed" as const) : ("succeeded" as const);
     const timing = { startedAt, durationMs: Date.now() - startedAt };
-    const record = { ...label, model: meter.model, outcome, error: error && attemptErrorData(error), ...meter.total };
-    run.emit({ type: "attempt-end", attempt: compact({ ...record, ...timing }) });
+    const ending = { model: meter.model, outcome, error: error && attemptErrorData(error), ...meter.total, ...timing };
+    run.emit({ type: "attempt-end", attempt: compact(extended(label, ending)) });
   }
 
   try {

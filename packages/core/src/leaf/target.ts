@@ -1,5 +1,5 @@
 import { AgentError } from "../contract/agent-error.ts";
-import { compact } from "../contract/json.ts";
+import { compact, extended } from "../contract/json.ts";
 import type { AgentRequest, Credential } from "../contract/request.ts";
 import type { ProbeOptions, Target } from "../contract/runtime.ts";
 import { credentialFor } from "../secrets/credentials.ts";
@@ -16,14 +16,15 @@ export interface DescribedLeaf {
 
 export async function describeLeaf(definition: RuntimeDefinition, options: ProbeOptions): Promise<DescribedLeaf> {
   const { credential, secrets = [], ...stated } = (await definition.describe?.(options)) ?? {};
-  const target: Target = compact({
-    ...stated,
-    runtime: definition.id,
-    endpoint: stated.endpoint ?? definition.id,
-    model: definition.model,
-    families: stated.families ?? [],
-    supports: stated.supports ?? {},
-  });
+  const target: Target = compact(
+    extended(stated, {
+      runtime: definition.id,
+      endpoint: stated.endpoint ?? definition.id,
+      model: definition.model,
+      families: stated.families ?? [],
+      supports: stated.supports ?? {},
+    }),
+  );
   // A runtime that does not say which credential it uses must still keep its tenants' health apart.
   const used = (
     stated.provider || credential
@@ -35,7 +36,8 @@ export async function describeLeaf(definition: RuntimeDefinition, options: Probe
   return {
     target,
     secrets: [credential?.apiKey, credential?.oauthToken, ...secrets],
-    fingerprinted: async () => (used[0] ? { ...target, fingerprint: await fingerprintOf(cacheKey, used) } : target),
+    fingerprinted: async () =>
+      used[0] ? extended(target, { fingerprint: await fingerprintOf(cacheKey, used) }) : target,
   };
 }
 

@@ -1,5 +1,5 @@
 import { AgentError, amendError, toAgentError } from "../contract/agent-error.ts";
-import { compact } from "../contract/json.ts";
+import { compact, extended } from "../contract/json.ts";
 import type { AgentRequest } from "../contract/request.ts";
 import type { AgentResponse, Warning } from "../contract/response.ts";
 import type { AgentRun } from "../contract/runtime.ts";
@@ -38,10 +38,10 @@ export function startRun<T>(
     const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.abort(timeoutError(runtime, timeoutMs)));
     const tally = new RunTally();
     const run: ActiveRun<T> = {
-      ...scope,
       request,
       context,
       tally,
+      ...scope,
       emit(event) {
         tally.add(event);
         scope.emit(event);
@@ -71,23 +71,31 @@ export function respond<T>(answer: Answer<T>, tally: RunTally, startedAt: number
   const { toolCalls, warnings, attempts } = tally;
   const durationMs = Date.now() - startedAt;
   return compact({
-    ...{ text, output, runtime, model, account, effort },
+    text,
+    output,
+    runtime,
+    model,
+    account,
+    effort,
     ...tally.spend,
-    ...{ session, toolCalls, warnings, attempts, durationMs },
+    session,
+    toolCalls,
+    warnings,
+    attempts,
+    durationMs,
   });
 }
 
 function contextFor(request: AgentRequest<unknown>, inherited: RunContext | undefined, now: number): RunContext {
   const deadline = Math.min(inherited?.deadline ?? Infinity, now + (request.timeoutMs ?? Infinity));
-  return {
-    ...inherited,
+  return extended(inherited ?? {}, {
     deadline: Number.isFinite(deadline) ? deadline : undefined,
     progress: inherited?.progress ?? {
       sessionId: request.session?.id ?? crypto.randomUUID(),
       hasOwnCredentials: request.credentials !== undefined,
       startedAttempts: 0,
     },
-  };
+  });
 }
 
 function timeoutError(runtime: string, timeoutMs: number): AgentError {

@@ -27,6 +27,8 @@ export async function sleep(delayMs: number, signal?: AbortSignal): Promise<void
 
 /** Stops waiting for `work` when the signal fires, or `graceMs` after that. */
 export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
+  // A list that is already there, as a chain's members usually are, needs no listener.
+  if (Array.isArray(work) && !signal.aborted) return Promise.resolve(work);
   return new Promise((resolve, reject) => {
     let cancelGrace: (() => void) | undefined;
     function giveUp(): void {
