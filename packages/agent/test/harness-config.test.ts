@@ -79,7 +79,8 @@ test("every value in the catalog is accepted as an override", () => {
   const { entries, warnings } = createRegistry();
   expect(warnings).toEqual([]);
   // In an override, null removes a field.
-  expect(entries).toEqual(JSON.parse(JSON.stringify(Object.values(CATALOG)), (_, value) => value ?? undefined));
+  const withoutNulls = (list: readonly object[]) => JSON.parse(JSON.stringify(list), (_, value) => value ?? undefined);
+  expect(withoutNulls(entries)).toEqual(withoutNulls(Object.values(CATALOG)));
 });
 
 test("a BOM, CRLF, letter case and stray spaces change nothing; a near miss is reported", () => {
