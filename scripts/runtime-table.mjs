@@ -26,6 +26,8 @@ function tablesOf({ CATALOG, installCommand }, { findProvider }) {
       CLI: ({ label, deprecated }) => label + (deprecated ? " (deprecated)" : ""),
       "Verified on": ({ verified }) => verified ?? "**unverified**",
       Install: ({ install }) => code(installCommand(install)),
+      "Sign in": ({ binary, login: { flow, args = [] } }) =>
+        flow === "none" ? "key only" : code([binary, ...args].join(" ")),
       Provider: ({ provider, qualifiedModels }) => (qualifiedModels ? "the model's" : code(provider)),
       "Key variable": ({ provider, auth }) => code(auth?.keySources?.[0] ?? findProvider(provider).keyVariables[0]),
     }),
