@@ -35,6 +35,8 @@ const SETUPS = {
     login: { ".local/share/opencode/auth.json": JSON.stringify({ own: { type: "api", key: STORED_KEY } }) },
     fixed: {
       ".config/opencode/opencode.json": JSON.stringify({
+        // OpenCode itself adds this whenever it starts unconfined.
+        $schema: "https://opencode.ai/config.json",
         provider: { own: { npm: "@ai-sdk/openai-compatible", options: { baseURL: url }, models: { scripted: {} } } },
       }),
     },

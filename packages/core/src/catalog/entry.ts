@@ -48,7 +48,7 @@ export interface CatalogEntry {
     readonly status?: StatusProbe;
     readonly models?: ModelsProbe;
     /** Run once outside the OS sandbox, for a CLI that unpacks itself or makes its folders on first use. */
-    readonly warmUp?: Probe & { readonly onlyWithLogin?: boolean };
+    readonly warmUp?: WarmUpProbe;
   };
   /** The files, from the repository's root down to `cwd`, whose text is `{{instructions}}`. */
   readonly instructionFiles?: readonly string[];
@@ -191,6 +191,13 @@ export interface PromptEscapes {
 export interface Probe {
   readonly args: readonly string[];
   readonly stdin?: string;
+}
+
+export interface WarmUpProbe extends Probe {
+  /** A run with a key does not need it. */
+  readonly onlyWithLogin?: boolean;
+  /** Paths, starting with `~`, that together show that it has been done before. */
+  readonly leaves?: readonly string[];
 }
 
 /** Patterns for its output. When neither matches, the answer is unknown. */

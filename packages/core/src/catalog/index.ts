@@ -13,6 +13,7 @@ export type {
   Probe,
   PromptEscapes,
   StatusProbe,
+  WarmUpProbe,
 } from "./entry.ts";
 export { installCommand } from "./install-command.ts";
 export type { Condition, InvocationPart, McpFormat } from "./invocation.ts";

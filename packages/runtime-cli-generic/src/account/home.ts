@@ -92,7 +92,7 @@ export async function openHome(
   };
 }
 
-function expandHome(path: string, options: CliOptions): string {
+export function expandHome(path: string, options: CliOptions): string {
   return resolve(/^~([\\/]|$)/.test(path) ? join(options.env?.HOME ?? homedir(), path.slice(1)) : path);
 }
 

@@ -1,4 +1,5 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { expandHome } from "../account/home.ts";
 import type { Cli } from "../flow/cli-runtime.ts";
 import { type ProbeTarget, runProbe } from "./run-probe.ts";
 
@@ -8,6 +9,7 @@ const warmed = new Set<string>();
 export async function warmUp(cli: Cli, target: ProbeTarget): Promise<void> {
   const probe = cli.entry.probes?.warmUp;
   if (!probe || (probe.onlyWithLogin && !target.signIn.usesLogin)) return;
+  if (probe.leaves?.every((path) => existsSync(expandHome(path, cli.options)))) return;
   const { HOME, XDG_CACHE_HOME } = { ...process.env, ...cli.options.env };
   const { path } = target.binary;
   const key = JSON.stringify([path, statSync(path).ctimeMs, HOME, XDG_CACHE_HOME]);

@@ -32,7 +32,7 @@ export const opencode: CatalogEntry = {
   // Even without a shell, its write tool follows links and reaches the rest of the repository.
   permissions: { "read-only": ["os-sandbox", "native"], "workspace-write": ["os-sandbox"] },
   probes: {
-    warmUp: { args: ["--version"], onlyWithLogin: true },
+    warmUp: { args: ["models"], onlyWithLogin: true, leaves: ["~/.config/opencode/.gitignore", "~/.cache/opencode"] },
     models: { args: ["models"], line: "^(?<id>[\\w.-]+/\\S+)$" },
   },
   instructionFiles: ["AGENTS.md", "CLAUDE.md"],
