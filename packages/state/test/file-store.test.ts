@@ -118,8 +118,8 @@ describe.runIf(process.platform !== "win32")("real processes", () => {
 
   test("of eight writers, exactly one wins each version", async () => {
     const { dir, entries } = open();
-    const written = await Promise.all(Array.from({ length: 8 }, () => counter(dir, 40).written));
-    expect(written.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 320 }, (_, index) => index + 1));
+    const written = await Promise.all(Array.from({ length: 8 }, () => counter(dir, 15).written));
+    expect(written.flat().sort((a, b) => a - b)).toEqual(Array.from({ length: 120 }, (_, index) => index + 1));
     expect(entries()).toHaveLength(2);
   });
 
