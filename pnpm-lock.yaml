@@ -463,9 +463,6 @@ importers:
       '@understudy/state':
         specifier: workspace:*
         version: link:../state
-      smol-toml:
-        specifier: ^1.9.1
-        version: 1.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
