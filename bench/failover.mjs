@@ -32,7 +32,7 @@ export default async function failoverBenchmark() {
   for (const cli of only?.split(",") ?? Object.keys(STOCK_CLIS)) {
     const failures = cli === "claude" ? [...FAILURES, USAGE_LIMIT] : FAILURES;
     const contenders = failures.map((failure) => [failure.label, () => timeFailover(cli, failure)]);
-    const results = await compare(Object.fromEntries(contenders), { rounds: 3 });
+    const results = await compare(Object.fromEntries(contenders), { rounds: 2 });
     // Together, since these mostly sleep.
     const timesAlone = await Promise.all(failures.map((failure) => timeAlone(cli, failure, Number(cap))));
     for (const [index, failure] of failures.entries()) {
