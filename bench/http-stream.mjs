@@ -115,7 +115,7 @@ async function serve(request, response) {
   response.end(`${finish}${usage}data: [DONE]\n\n`);
 }
 
-export async function startServer() {
+async function startServer() {
   const server = createServer(serve).listen({ port: 0, host: "127.0.0.1", backlog: 4096 });
   await once(server, "listening");
   return { server, baseUrl: `http://127.0.0.1:${server.address().port}/v1` };
