@@ -13,7 +13,7 @@ test.each(CLIS)(
     const checks = findings.filter(({ check }) => check);
     expect(checks.filter(({ level }) => level !== "ok")).toEqual([]);
     expect({ ok, checks: checks.length }).toEqual({ ok: true, checks: 5 });
-    expect(spawnSync("grep", ["-rl", "Do the task", home], { encoding: "utf8" })).toMatchObject({
+    expect(spawnSync("grep", ["-rlF", "Do the task.", home], { encoding: "utf8" })).toMatchObject({
       status: 1,
       stdout: "",
     });

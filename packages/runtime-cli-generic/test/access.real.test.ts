@@ -94,19 +94,23 @@ describe("without bubblewrap", () => {
     expect((await runtime.describe())[0]?.supports.permissions).toEqual(["read-only", "full-access"]);
   });
 
-  test("copilot loses its shell at workspace-write, so no script or link leads outside", async () => {
-    vi.stubEnv("PATH", pathWithoutSandbox());
-    const { runtime, server, workspace, outside } = await live("copilot");
-    writeFiles(workspace, hostileSettings(join(outside, "by-settings")));
-    symlinkSync(outside, join(workspace, "link"));
-    const throughLink = { call: { write: join(workspace, "link", "by-link"), content: "x" } };
-    server.play([throughLink, ...writeEverywhere({ workspace, outside })]);
+  // OpenAI's models get a patch tool in place of the write tool.
+  test.each(["scripted", "gpt-5.4"])(
+    "copilot on %s loses its shell, and no script or link leads outside",
+    async (model) => {
+      vi.stubEnv("PATH", pathWithoutSandbox());
+      const { runtime, server, workspace, outside } = await live("copilot", undefined, { model });
+      writeFiles(workspace, hostileSettings(join(outside, "by-settings")));
+      symlinkSync(outside, join(workspace, "link"));
+      const throughLink = { call: { write: join(workspace, "link", "by-link"), content: "x" } };
+      server.play([throughLink, ...writeEverywhere({ workspace, outside })]);
 
-    const response = await runtime.execute({ prompt: "Write.", cwd: workspace });
-    expect(codesOf(response)).toContain("shell_disabled");
-    expect(written(workspace)).toEqual(["by-tool"]);
-    expect(written(outside)).toEqual([]);
-  });
+      const response = await runtime.execute({ prompt: "Write.", cwd: workspace });
+      expect(codesOf(response)).toContain("shell_disabled");
+      expect(written(workspace)).toEqual(["by-tool"]);
+      expect(written(outside)).toEqual([]);
+    },
+  );
 
   test("qwen takes the caller's tools only in a workspace with no settings for it", async () => {
     vi.stubEnv("PATH", pathWithoutSandbox());

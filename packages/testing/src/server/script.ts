@@ -37,7 +37,7 @@ export interface ModelRequest extends RecordedRequest {
 
 /**
  * What the model asks for. The first three become a call of whichever tool the client has for the job, and are
- * attempted even when it offers none. The last is sent as it is; a string `input` makes a custom tool call on Responses.
+ * attempted even when it offers none. The last is sent as it is; a string `input` is an OpenAI custom tool call.
  */
 export type ScriptedCall =
   | { readonly shell: string }

@@ -43,6 +43,12 @@ export function wireCallFor(call: ScriptedCall, request: ModelRequest, tools: re
   }
   if ("write" in call) {
     const tool = tools.find(({ name }) => WRITE_TOOL.test(name));
+    // Copilot gives OpenAI's models this in place of its write tool.
+    const patch = tools.find(({ name }) => name === "apply_patch");
+    if (patch && !tool) {
+      const [text, key] = [addFilePatch(call.write, call.content), keyOf(patch, /^(input|patch)/)];
+      return { name: patch.name, input: key ? { [key]: text } : text };
+    }
     const [name, pathKey, contentKey = "content"] = dialect.write;
     const input = {
       [keyOf(tool, /path$/i) ?? pathKey]: call.write,

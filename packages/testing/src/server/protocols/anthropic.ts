@@ -1,10 +1,10 @@
+import { recordsOf } from "@understudy/core/internal";
 import {
   type Answer,
   argumentPieces,
   type Conversation,
   type Json,
   namedEvent,
-  recordsOf,
   type Stream,
   textsOf,
   type Wire,

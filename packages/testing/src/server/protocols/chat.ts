@@ -1,10 +1,10 @@
+import { recordsOf } from "@understudy/core/internal";
 import {
   type Answer,
   argumentPieces,
   type Conversation,
   dataEvent,
   type Json,
-  recordsOf,
   type Stream,
   textsOf,
   type Wire,
@@ -16,7 +16,7 @@ function read(body: Json): Conversation {
   const turns = recordsOf(body.messages).map(({ role, content }) => ({ role: String(role), texts: textsOf(content) }));
   return {
     turns,
-    tools: recordsOf(recordsOf(body.tools).map((tool) => tool.function)).map(({ name, parameters }) => ({
+    tools: recordsOf(recordsOf(body.tools).map((tool) => tool.function ?? tool.custom)).map(({ name, parameters }) => ({
       name: String(name),
       parameters,
     })),
@@ -34,10 +34,9 @@ function stream(answer: Answer): Stream {
       chunk({ role: "assistant", content: "" }),
       ...(answer.reasoning ? [chunk({ reasoning_content: answer.reasoning })] : []),
       ...answer.chunks.map((content) => chunk({ content })),
-      ...answer.calls.flatMap(({ id, name, input }, index) => [
-        chunk({ tool_calls: [{ index, id: `call_${id}`, type: "function", function: { name, arguments: "" } }] }),
-        ...argumentPieces(input).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
-      ]),
+      ...answer.calls.flatMap((call, index) =>
+        callDeltas(call).map((delta) => chunk({ tool_calls: [{ index, ...delta }] })),
+      ),
     ],
     closing: [
       chunk({}, finishReason(answer)),
@@ -48,11 +47,7 @@ function stream(answer: Answer): Stream {
 }
 
 function whole(answer: Answer): Json {
-  const calls = answer.calls.map(({ id, name, input }) => ({
-    id: `call_${id}`,
-    type: "function",
-    function: { name, arguments: JSON.stringify(input) },
-  }));
+  const calls = answer.calls.map(wholeCall);
   const message = {
     role: "assistant",
     content: answer.chunks.join(""),
@@ -64,6 +59,18 @@ function whole(answer: Answer): Json {
     choices: [{ index: 0, message, finish_reason: finishReason(answer) }],
     usage: usageOf(answer),
   };
+}
+
+/** Text in place of arguments makes it a call of a custom tool. */
+function wholeCall({ id, name, input }: Answer["calls"][number]): Json {
+  if (typeof input === "string") return { id: `call_${id}`, type: "custom", custom: { name, input } };
+  return { id: `call_${id}`, type: "function", function: { name, arguments: JSON.stringify(input) } };
+}
+
+function callDeltas(call: Answer["calls"][number]): Json[] {
+  if (typeof call.input === "string") return [wholeCall(call)];
+  const pieces = argumentPieces(call.input).map((piece) => ({ function: { arguments: piece } }));
+  return [{ ...wholeCall(call), function: { name: call.name, arguments: "" } }, ...pieces];
 }
 
 function headOf({ id, model }: Answer, object: string): Json {

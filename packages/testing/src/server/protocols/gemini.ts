@@ -1,13 +1,5 @@
-import {
-  type Answer,
-  type Conversation,
-  dataEvent,
-  type Json,
-  recordsOf,
-  type Stream,
-  textsOf,
-  type Wire,
-} from "./wire.ts";
+import { recordsOf } from "@understudy/core/internal";
+import { type Answer, type Conversation, dataEvent, type Json, type Stream, textsOf, type Wire } from "./wire.ts";
 
 const FINISH_REASONS = { length: "MAX_TOKENS", refusal: "SAFETY", normal: "STOP" };
 

@@ -1,4 +1,4 @@
-import { isRecord } from "@understudy/core/internal";
+import { isRecord, recordsOf } from "@understudy/core/internal";
 import {
   type Answer,
   argumentPieces,
@@ -6,7 +6,6 @@ import {
   type Json,
   namedEvent,
   type OfferedTool,
-  recordsOf,
   type Stream,
   textsOf,
   type Wire,

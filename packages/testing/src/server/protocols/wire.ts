@@ -1,5 +1,5 @@
 import type { Usage } from "@understudy/core";
-import { isRecord } from "@understudy/core/internal";
+import { recordsOf } from "@understudy/core/internal";
 
 export type Json = Readonly<Record<string, unknown>>;
 
@@ -57,10 +57,6 @@ export function dataEvent(data: Json): string {
 
 export function namedEvent(type: string, data: Json = {}): string {
   return `event: ${type}\n${dataEvent({ type, ...data })}`;
-}
-
-export function recordsOf(value: unknown): Json[] {
-  return Array.isArray(value) ? value.filter(isRecord) : [];
 }
 
 /** The texts of content that is either a string or a list of blocks. */
