@@ -1,11 +1,6 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { accountPool } from "@understudy/accounts";
-import { addAccount, readAccounts } from "@understudy/accounts/file";
-import { createRegistry } from "@understudy/agent";
+import { openHome } from "@understudy/agent";
 import { sseResponse } from "@understudy/core/web";
-import { fileStore } from "@understudy/state/file";
 import { HttpError, serve } from "../shared/server.mjs";
 import { loginRoutes } from "./login.mjs";
 
@@ -13,19 +8,10 @@ const { real } = parseArgs({ options: { real: { type: "boolean" } } }).values;
 const scripted = real ? undefined : await import("./scripted.mjs");
 
 // The same accounts, cooldowns and spend as the `understudy` command.
-const dir = process.env.UNDERSTUDY_HOME || join(homedir(), ".understudy");
-const store = fileStore({ dir: join(dir, "state") });
-const stored = await readAccounts({ dir });
-for (const { message } of stored.warnings) console.error(message);
-const accounts = accountPool({ store, accounts: stored.accounts, strategy: stored.strategy });
-const registry = createRegistry({
-  store,
-  accounts,
-  cooldownMs: stored.cooldownMs,
-  folders: [join(dir, "bin")],
-  ...scripted?.registryOptions,
-});
-await scripted?.seed(registry, accounts);
+const home = await openHome(scripted?.homeOptions);
+const { registry } = home;
+for (const { message } of home.warnings) console.error(message);
+await scripted?.seed(home);
 
 /** Any site that you visit can aim a request at loopback, or point a name of its own there. */
 function refuseOtherSites({ url, method, headers, socket }) {
@@ -37,13 +23,8 @@ function refuseOtherSites({ url, method, headers, socket }) {
   }
 }
 
-async function saveAccount({ id, provider, apiKey, monthlyBudgetUsd }) {
-  const account = { id, provider, apiKey, monthlyBudgetUsd: monthlyBudgetUsd ?? Infinity };
-  const added = accounts.add(account);
-  await addAccount(account, { dir }).catch((error) => {
-    accounts.remove(added.id);
-    throw error;
-  });
+function saveAccount({ id, provider, apiKey, monthlyBudgetUsd }) {
+  return home.addAccount({ id, provider, apiKey, monthlyBudgetUsd: monthlyBudgetUsd ?? Infinity });
 }
 
 async function sayHello(id, { model, effort }) {
@@ -63,7 +44,7 @@ const url = await serve({
     "POST /api/status/:id": ({ id }) => registry.status(id, { refresh: true }),
     "GET /api/models/:id": ({ id }) => registry.models(id),
     "POST /api/hello/:id": ({ id, body }) => sayHello(id, body),
-    "GET /api/accounts": () => accounts.budgetSummary(),
+    "GET /api/accounts": async () => (await home.costs()).budgets,
     "POST /api/accounts": ({ body }) => saveAccount(body),
     ...loginRoutes(registry),
   },

@@ -18,7 +18,7 @@ writeFileSync(join(home, ".codex", "auth.json"), "{}");
 const reply = { text: "Hello from a scripted model.", usage: { inputTokens: 200_000, outputTokens: 60_000 } };
 const { url } = await scriptedServer([reply], { models: [] });
 
-export const registryOptions = {
+export const homeOptions = {
   searchPath: [fileURLToPath(new URL("./stand-ins", import.meta.url))],
   runtimes: {
     codex: { useAccounts: false },
@@ -29,7 +29,7 @@ export const registryOptions = {
 };
 
 /** Gives the page something to show: an account that has spent, and a runtime that is cooling down. */
-export async function seed(registry, accounts) {
-  accounts.add({ id: "team", provider: "openai", apiKey: "scripted-team-key", monthlyBudgetUsd: 20 });
+export async function seed({ registry, addAccount }) {
+  await addAccount({ id: "team", provider: "openai", apiKey: "scripted-team-key", monthlyBudgetUsd: 20 });
   await (await registry.chain(["codex", "openai_api"])).execute({ prompt: "Hello" });
 }

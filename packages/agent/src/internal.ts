@@ -3,5 +3,4 @@ export type { AccountBudget, AccountInfo, LedgerEntry, LedgerFilter } from "@und
 export { failover } from "@understudy/failover";
 export { openaiCompat } from "@understudy/runtime-openai-compat";
 export { initAgent } from "./agent/init-agent.ts";
-export { type Home, openHome } from "./home/open-home.ts";
 export { apiKeyHint } from "./login/login-plan.ts";

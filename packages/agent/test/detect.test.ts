@@ -113,7 +113,7 @@ test("a warm cache starts no process; a refresh, a new login or a new binary doe
 test("another process finds the cache warm through the store", async () => {
   const { program, starts } = machine();
   program("codex", "", { version: "0.5.0" });
-  const script = `import { openHome } from "@understudy/agent/internal";
+  const script = `import { openHome } from "@understudy/agent";
     console.log((await (await openHome()).registry.detect())[1].version);`;
   const run = () => promisify(execFile)(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script]);
   expect([(await run()).stdout, (await run()).stdout]).toEqual(["0.5.0\n", "0.5.0\n"]);

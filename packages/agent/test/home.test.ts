@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openHome } from "@understudy/agent/internal";
+import { openHome } from "@understudy/agent";
 import { expect, test, vi } from "vitest";
 import { harnessConfig, machine, serve } from "./support/machine.ts";
 

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Agent, loadAgent } from "@understudy/agent";
-import { openHome } from "@understudy/agent/internal";
+import { type Agent, loadAgent, openHome } from "@understudy/agent";
 import { expect, test, vi } from "vitest";
 import { codesOf, harnessConfig, machine, serve } from "./support/machine.ts";
 

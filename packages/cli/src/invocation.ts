@@ -1,4 +1,4 @@
-import type { Home } from "@understudy/agent/internal";
+import type { Home } from "@understudy/agent";
 import { AgentError } from "@understudy/core";
 import { EXIT } from "./exit-codes.ts";
 import { note, print, printJson } from "./terminal/output.ts";
@@ -64,7 +64,7 @@ async function open({ home: folder, store }: GlobalFlags): Promise<Home> {
       "Every user of this machine can read a command line. Put an address with a password in UNDERSTUDY_STORE.",
     );
   }
-  const { openHome } = await import("@understudy/agent/internal");
+  const { openHome } = await import("@understudy/agent");
   const home = await openHome({ home: folder, store });
   for (const { message } of home.warnings) note(`warning: ${message}`, "yellow");
   return home;

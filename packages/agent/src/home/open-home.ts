@@ -23,20 +23,25 @@ export interface HomeOptions extends Omit<RegistryOptions, "store" | "accounts">
 export interface Home {
   readonly dir: string;
   readonly store: StateStore;
+  /** Its chains use the home's accounts and store. */
   readonly registry: Registry;
+  /** What was ignored in config.toml and in the environment's overrides. */
   readonly warnings: readonly Warning[];
   /** Unless a `home` was given, an agent inside another home uses that one. */
   loadAgent(path: string): Promise<Agent>;
   /** Without those whose secret could not be read, which are in `warnings`. */
   listAccounts(): AccountInfo[];
+  /** Stores it, and uses it from the next run. A key with no budget gets $50 a month; `Infinity` is no limit. */
   addAccount(account: Account): Promise<void>;
   /** Rejects `invalid_request` for an unknown id. */
   removeAccount(id: string): Promise<void>;
+  /** One month's ledger, and the budgets of the accounts that match. */
   costs(filter?: LedgerFilter): Promise<{ ledger: LedgerEntry[]; budgets: AccountBudget[] }>;
   /** Every cooldown and block in the store. */
   health(): Promise<TargetHealth[]>;
   /** Ends those that match, and says how many there were. */
   reset(filter?: { readonly runtime?: string | undefined; readonly account?: string | undefined }): Promise<number>;
+  /** Closes a Redis connection that it opened. A store that you gave stays open. */
   close(): Promise<void>;
 }
 

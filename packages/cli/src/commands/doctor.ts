@@ -1,5 +1,4 @@
-import type { Registry, RuntimeReport } from "@understudy/agent";
-import type { Home } from "@understudy/agent/internal";
+import type { Home, Registry, RuntimeReport } from "@understudy/agent";
 import { PERMISSIONS } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
 import { type Finding, findingLine } from "../doctor/finding.ts";
