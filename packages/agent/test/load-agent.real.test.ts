@@ -43,6 +43,20 @@ test("Claude gets the file's model and effort; when it is limited, Codex gets it
   ]);
 });
 
+test("the host's ANTHROPIC_BASE_URL gets the account that names it, and no other", async () => {
+  const { root, home } = scratch();
+  const gateway = await serve(["done"]);
+  const account = `[[accounts]]\nid = "gateway"\napi_key = "key-gateway"\npriority = 99\nbase_url = "${gateway.url}/"\n`;
+  writeFileSync(join(root, "agent.toml"), "");
+  writeFileSync(join(root, "config.toml"), ACCOUNTS + account);
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("ANTHROPIC_BASE_URL", gateway.url);
+  const agent = await loadAgent(root, { home: root });
+  expect(await agent.execute({ prompt: "hi" })).toMatchObject({ text: "done", account: "gateway", warnings: [] });
+  expect(await agent.describe()).toMatchObject([{ account: "gateway", endpoint: gateway.url }]);
+  expect(gateway.requests).toMatchObject([{ apiKey: "key-gateway" }]);
+});
+
 test('runtime = "gemini" answers, on its own provider\'s account', async () => {
   const { agent, server } = await agentOf('runtime = "gemini"\n[model]\npreferred = "gemini-2.5-flash"', ["done"]);
   expect(await agent.execute({ prompt: "hi" })).toMatchObject({ text: "done", runtime: "gemini" });

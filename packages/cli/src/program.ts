@@ -123,6 +123,7 @@ export function buildProgram(perform: Perform): Commander {
     )
     .option("--priority <number>", "lowest goes first (default: 10 for keys, 5 for subscriptions)", wholeNumber)
     .option("--budget <usd>", "a monthly limit (default: none)", dollars)
+    .option("--base-url <url>", "the only endpoint that gets this key, such as your gateway")
     .option("--label <text>", "a name to show");
   add(
     accounts,

@@ -36,11 +36,21 @@ test("an account's key comes from stdin or a variable, and is never shown or sto
     input: "dummy-from-stdin\r\n",
   });
   expect(added.code).toBe(0);
-  await understudy(["accounts", "add", "ci", "--from-env", "CI_KEY", "--priority", "1"]);
+  await understudy([
+    "accounts",
+    "add",
+    "ci",
+    "--from-env",
+    "CI_KEY",
+    "--priority",
+    "1",
+    "--base-url",
+    "http://localhost:4000",
+  ]);
   const listed = await json(["accounts", "list"]);
   expect(listed).toMatchObject([
     { id: "work", provider: "openai", type: "api_key", monthlyBudgetUsd: 100 },
-    { id: "ci", provider: "anthropic", priority: 1 },
+    { id: "ci", provider: "anthropic", priority: 1, baseUrl: "http://localhost:4000" },
   ]);
   const stored = readFileSync(join(home, ".understudy/config.toml"), "utf8");
   expect(JSON.stringify([added, listed, stored])).not.toContain("dummy-from");

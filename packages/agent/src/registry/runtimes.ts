@@ -7,6 +7,7 @@ import { CHAIN_VARIABLE, readHarnessChain } from "../overrides/harness-chain.ts"
 import { CONFIG_VARIABLE, readHarnessConfig } from "../overrides/harness-config.ts";
 import { type BinarySearch, binarySearch } from "./binary-search.ts";
 import type { RegistryOptions, RuntimeSettings } from "./definition.ts";
+import { hostGateway } from "./gateway.ts";
 import type { RuntimeKind } from "./runtime-kinds.ts";
 import { RuntimeTable } from "./runtime-table.ts";
 
@@ -68,10 +69,12 @@ export class Runtimes {
 
   /** The runtime with health, metering and, unless it has a credential of its own, the pool's accounts. */
   pooled(kind: RuntimeKind, given?: RuntimeSettings, { only, ...chain }: PoolOptions = {}): Chain {
-    const { apiKey, configDir, useAccounts = !(apiKey || configDir) } = this.settingsOf(kind, given);
+    const { apiKey, configDir, baseUrl, useAccounts = !(apiKey || configDir) } = this.settingsOf(kind, given);
     const options = { accounts: this.accounts, store: this.store, cooldownMs: this.cooldownMs, ...compact(chain) };
-    const leaf = this.leaf(kind, given);
-    return useAccounts ? rotate(leaf, { ...options, only }) : meter(leaf, options);
+    if (!useAccounts) return meter(this.leaf(kind, given), options);
+    const gateway = baseUrl ? undefined : hostGateway(this.entryOf(kind), this.accounts.list(), only);
+    const leaf = this.leaf(kind, gateway ? { ...given, baseUrl: gateway.baseUrl } : given);
+    return rotate(leaf, { ...options, only: gateway?.only ?? only });
   }
 }
 

@@ -14,6 +14,7 @@ interface AddFlags {
   readonly configDir?: string;
   readonly priority?: number;
   readonly budget?: number;
+  readonly baseUrl?: string;
   readonly label?: string;
 }
 
@@ -23,14 +24,22 @@ export async function add(invocation: Invocation<AddFlags>): Promise<undefined> 
     flags,
     report,
   } = invocation;
-  const { provider, priority, label, configDir } = flags;
+  const { provider, priority, label, baseUrl, configDir } = flags;
   const home = await invocation.home();
   const secret = configDir === undefined ? await secretOf(invocation) : undefined;
   const credential =
     configDir === undefined
       ? { [flags.type === "oauth" ? "oauthToken" : "apiKey"]: secret }
       : { configDir: resolve(configDir) };
-  await home.addAccount({ id, provider, priority, label, monthlyBudgetUsd: flags.budget ?? Infinity, ...credential });
+  await home.addAccount({
+    id,
+    provider,
+    priority,
+    label,
+    baseUrl,
+    monthlyBudgetUsd: flags.budget ?? Infinity,
+    ...credential,
+  });
   report({ added: id }, () => `Added ${id} to ${home.dir}.`);
 }
 

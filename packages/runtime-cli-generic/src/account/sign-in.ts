@@ -15,6 +15,8 @@ export interface SignIn {
   readonly variables: Environment;
   readonly usesLogin: boolean;
   readonly baseUrl: string | undefined;
+  /** The host's variable that names an endpoint, when it is passed over. */
+  readonly ignoredVariable: string | undefined;
   /** The user's own folder for this CLI. */
   readonly home: string | undefined;
   readonly loginStamp?: string | undefined;
@@ -46,9 +48,12 @@ export function resolveSignIn(
   const { auth } = entry;
   const fromCaller = credentialFor(credentials, provider);
   const home = realHome(entry, options, fromCaller?.configDir ?? options.configDir);
-  const hostUrl = credentials ? undefined : firstSet(process.env, auth?.baseUrlSources ?? []);
+  const hostVariable = auth?.baseUrlSources?.find((name) => process.env[name]?.trim());
+  // People point these variables at other vendors, who must not get a tenant's or an account's key.
+  const hostUrl = credentials ? undefined : firstSet(process.env, [hostVariable]);
   const baseUrl = options.baseUrl ?? firstSet(options.env ?? {}, [auth?.baseUrlVariable]) ?? hostUrl;
-  const base = { provider, home, baseUrl, variables: {}, usesLogin: false };
+  const ignoredVariable = baseUrl === undefined ? hostVariable : undefined;
+  const base = { provider, home, baseUrl, ignoredVariable, variables: {}, usesLogin: false };
   const refuse = (problem: string): SignIn => ({ ...base, missing: `${entry.label ?? entry.id} ${problem}` });
   const sources = keySources(entry, provider);
   const keyVariable = (baseUrl && auth?.baseUrlKeyVariable) || auth?.keyVariable;

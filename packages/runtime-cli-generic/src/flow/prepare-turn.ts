@@ -37,6 +37,10 @@ export async function prepareTurn(
   const model = request.model ?? (entry.needsModel && !signIn.usesLogin ? defaultModel(cli, signIn) : undefined);
   refuseUnusable(cli, signIn, model);
   if (entry.deprecated) warn("runtime_deprecated", entry.deprecated);
+  if (signIn.ignoredVariable) {
+    const fact = `${signIn.ignoredVariable} does not apply to an account or to a request's credentials`;
+    warn("base_url_ignored", `${fact}. To use it, give it as baseUrl, or as the account's base_url in config.toml.`);
+  }
   const { access, sandbox } = await confine(cli, request, warn);
   if (sandbox) await warmUp(cli, { binary, signIn, signal: request.signal });
 
