@@ -2,6 +2,7 @@
 export { describeRoutes } from "./chain/describe-members.ts";
 export { claimModel, isOfFamily, splitModelId } from "./chain/model-ids.ts";
 export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts";
+export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";
 export { compact, extended, isRecord } from "./contract/json.ts";
 export { narrowerPermission, nearestEffort } from "./contract/levels.ts";
 export { addUsage, costOf, hasUsage, usageSince } from "./contract/usage.ts";

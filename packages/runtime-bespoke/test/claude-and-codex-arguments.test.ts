@@ -141,6 +141,14 @@ test.each(["linux", "win32"] as const)("on %s, npm's launcher of Codex gives way
   expect(withoutLauncher(command)).toEqual([native, "exec"]);
 });
 
+test("a request's key is not sent to the host's ANTHROPIC_BASE_URL, and the run says so", async () => {
+  vi.stubEnv("ANTHROPIC_BASE_URL", "http://127.0.0.1:1");
+  const { runtime, starts } = replay("claude", { stdout: answerOf("claude", "OK") });
+  const { warnings } = await runtime.execute({ prompt, credentials: { anthropic: { apiKey: "tenant-key" } } });
+  expect(warnings).toMatchObject([{ code: "base_url_ignored", message: expect.stringMatching(/^ANTHROPIC_BASE_URL/) }]);
+  expect(starts()[0]?.env).not.toHaveProperty("ANTHROPIC_BASE_URL");
+});
+
 describe("claude and the repository's instructions", () => {
   const start = () => replay("claude", { stdout: answerOf("claude", "OK") });
   const permission = "read-only";
@@ -148,13 +156,22 @@ describe("claude and the repository's instructions", () => {
   test.each([
     ["UTF-8", Buffer.from("Use tabs é.")],
     ["UTF-8 with a BOM", Buffer.from("\ufeffUse tabs é.")],
-    ["UTF-16", Buffer.from("\ufeffUse tabs é.", "utf16le")],
   ])("AGENTS.md in %s comes before the caller's system prompt", async (_, bytes) => {
     const { runtime, root, cwd, starts } = start();
     writeFileSync(join(root, "AGENTS.md"), "Not part of any repository.");
     writeFileSync(join(cwd, "AGENTS.md"), bytes);
     await runtime.execute({ prompt, cwd, permission, system: "Be brief." });
     expect(starts()[0]?.system).toBe(`Instructions from ${join(cwd, "AGENTS.md")}:\n\nUse tabs é.\n\nBe brief.`);
+  });
+
+  test("a file that is not UTF-8 is named in a warning, and not sent as garbage", async () => {
+    const { runtime, cwd, starts } = start();
+    writeFileSync(join(cwd, "AGENTS.md"), Buffer.from("\ufeffUse tabs é.", "utf16le"));
+    const { warnings } = await runtime.execute({ prompt, cwd, permission, system: "Be brief." });
+    expect(warnings).toMatchObject([
+      { code: "instructions_skipped", message: expect.stringMatching(/AGENTS.md.*utf-8/) },
+    ]);
+    expect(starts()[0]?.system).toBe("Be brief.");
   });
 
   test("a parent's CLAUDE.md comes with the AGENTS.md that it imports, and a linked pair comes once", async () => {

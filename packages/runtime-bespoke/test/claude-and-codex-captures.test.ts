@@ -115,7 +115,7 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     const text = "API Error: 429. You've hit your usage limit. Reconnecting... 1/5 (Invalid API key)";
     const stdout = ["Update available!", { type: "novelty" }, "[1]", ...answerOf(vendor, text)];
     const { runtime, cwd } = replay(vendor, { stdout, stderr: "ERROR 401 Unauthorized\n" });
-    expect(await runtime.execute({ prompt: "Go.", cwd })).toMatchObject({
+    expect(await runtime.execute({ prompt: "Go.", cwd, permission: "full-access" })).toMatchObject({
       text,
       warnings: [{ code: "unknown_output" }],
     });

@@ -3,6 +3,5 @@ export { OPENAI_CONVENTIONS } from "./chat/openai-conventions.ts";
 export { PRESETS } from "./presets.ts";
 export { defineHttpRuntime } from "./runtime/define-http-runtime.ts";
 export type { Service } from "./runtime/service.ts";
-export { countOf, recordOf, recordsOf, sumOf, textOf } from "./turn/fields.ts";
 export type { Reply, RequestedCall, Stop } from "./turn/reply.ts";
 export type { Conversation, DecodedCalls, Decoder, ListedModel, Round, WireFormat } from "./turn/wire-format.ts";

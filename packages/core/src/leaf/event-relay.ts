@@ -27,6 +27,8 @@ export class EventRelay {
   readonly #redactor: DeltaRedactor | undefined;
   /** The parts still on show, by type and the runtime's id. */
   readonly #parts = new Map<string, Part>();
+  /** A repair turn meets the same conditions as the turn before it. */
+  readonly #warned = new Set<string>();
   #current: Part | undefined;
   #partCount = 0;
   #toolCalls = 0;
@@ -67,6 +69,8 @@ export class EventRelay {
         break;
       }
       case "warning":
+        if (this.#warned.has(event.code + event.message)) break;
+        this.#warned.add(event.code + event.message);
         emit({
           type: "warning",
           code: event.code,

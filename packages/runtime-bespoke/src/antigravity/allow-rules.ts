@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isRecord } from "@understudy/core/internal";
+import { type Fields, isRecord, recordOf } from "@understudy/core/internal";
 import type { CliTurn } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, fieldsOf } from "../record-fields.ts";
 import { SERVER_NAME } from "./plan.ts";
 
 /** These would end a rule or widen it. The last stands for bytes that are not UTF-8. */
@@ -22,7 +21,7 @@ export function allowRules(home: string, warn: CliTurn["warn"]): string[] {
 /** `undefined` when the operator's `permissions` have a shape that is not ours to mend. */
 export function withRules(settings: Fields, rules: readonly string[]): Fields | undefined {
   const { permissions = {} } = settings;
-  const { allow = [] } = fieldsOf(permissions);
+  const { allow = [] } = recordOf(permissions);
   if (!isRecord(permissions) || !Array.isArray(allow)) return undefined;
   const missing = rules.filter((rule) => !allow.includes(rule));
   return { ...settings, permissions: { ...permissions, allow: [...allow, ...missing] } };

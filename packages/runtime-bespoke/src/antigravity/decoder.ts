@@ -1,4 +1,5 @@
 import type { TurnResult } from "@understudy/core";
+import { countOf, type Fields, recordOf, stringOf } from "@understudy/core/internal";
 import {
   BRIDGE_NAME,
   type CliExit,
@@ -9,7 +10,6 @@ import {
   type Report,
   type Verdict,
 } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
 import { loggedLimit, refusedTools, statedFailure, statusOf } from "./failures.ts";
 import { SERVER_NAME } from "./plan.ts";
 
@@ -33,8 +33,8 @@ export class AntigravityDecoder implements Decoder {
   }
 
   record(record: Fields): void {
-    if (record.event === "step_update") this.#takeStep(fieldsOf(record.step_update));
-    else if (record.event === "result") this.#takeResult(fieldsOf(record.result));
+    if (record.event === "step_update") this.#takeStep(recordOf(record.step_update));
+    else if (record.event === "result") this.#takeResult(recordOf(record.result));
     // Its plain JSON format is the result alone.
     else if (record.event === undefined && record.status !== undefined) this.#takeResult(record);
     else if (record.event === "init" && this.#isAnotherConversation(record.conversation_id)) {
@@ -52,7 +52,7 @@ export class AntigravityDecoder implements Decoder {
 
   /** A turn that ended without showing its steps does not tell what was done. */
   mayHaveActed(): boolean {
-    const hasWorked = this.#result ? numberOf(this.#result.num_turns) !== 0 : this.#endedInSilence;
+    const hasWorked = this.#result ? countOf(this.#result.num_turns) !== 0 : this.#endedInSilence;
     return hasWorked && !this.#hasSteps;
   }
 
@@ -98,8 +98,8 @@ export class AntigravityDecoder implements Decoder {
 
   /** Input is a sum, so with a count missing it would come out too low, or as 0. */
   #wholeUsage({ usage }: Fields): unknown {
-    const { input_tokens: input, output_tokens: output } = fieldsOf(usage);
-    if (numberOf(input) === undefined || numberOf(output) === undefined) return undefined;
+    const { input_tokens: input, output_tokens: output } = recordOf(usage);
+    if (countOf(input) === undefined || countOf(output) === undefined) return undefined;
     this.#hasUsage = true;
     return usage;
   }
@@ -136,8 +136,8 @@ function textStep(text: unknown): Fields {
 
 /** Every MCP tool is called through one tool of its own. This names the call as the other CLIs do. */
 function asOwnTool(step: Fields): Fields {
-  const info = fieldsOf(step.tool_info);
-  const { ServerName: server, ToolName: tool, Arguments: input } = fieldsOf(info.parameters);
+  const info = recordOf(step.tool_info);
+  const { ServerName: server, ToolName: tool, Arguments: input } = recordOf(info.parameters);
   if (typeof server !== "string" || typeof tool !== "string") return step;
   const isOurs = server === SERVER_NAME;
   const name = isOurs && tool.startsWith("mcp__") ? tool : `mcp__${isOurs ? BRIDGE_NAME : server}__${tool}`;

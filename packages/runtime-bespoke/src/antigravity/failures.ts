@@ -1,14 +1,15 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson } from "@understudy/core/internal";
+import { countOf, type Fields, parseJson, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
 import type { CliFailure } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, fieldsOf, listOf, numberOf, stringOf } from "../record-fields.ts";
 
 const LOG_TAIL_BYTES = 64 * 1024;
 
 /** The tools that it refused for want of an approval. */
 export function refusedTools(result: Fields): string | undefined {
-  const names = listOf(result.denied_actions).map((denial) => stringOf(denial.display_name) ?? stringOf(denial.action));
+  const names = recordsOf(result.denied_actions).map(
+    (denial) => stringOf(denial.display_name) ?? stringOf(denial.action),
+  );
   return [...new Set(names.map((name) => name ?? "an unnamed tool"))].join(", ") || undefined;
 }
 
@@ -24,7 +25,7 @@ export function statedFailure(result: Fields, stderr: string): CliFailure | unde
   if (reason === "print_timeout" || /^\[agy\] print timeout/m.test(stderr)) {
     return { kind: "timeout", message: "Its own print timeout ended the turn before the answer was complete." };
   }
-  const report = fieldsOf(parseJson(/^AGY_ERROR: (.+)/m.exec(stderr)?.[1] ?? ""));
+  const report = recordOf(parseJson(/^AGY_ERROR: (.+)/m.exec(stderr)?.[1] ?? ""));
   const said = [stringOf(result.error), stringOf(report.short_error)].filter(Boolean);
   const isWhole = status === "SUCCESS" && !reason;
   if (isWhole && !report.short_error) return undefined;
@@ -32,7 +33,7 @@ export function statedFailure(result: Fields, stderr: string): CliFailure | unde
   return {
     message: [...new Set(said.length > 0 ? said : [stderr.trim()]), ...ending].filter(Boolean).join("\n"),
     // Its `retryable` is true even for a spent quota, so that is not read.
-    status: numberOf(report.error_code),
+    status: countOf(report.error_code),
     body: stringOf(report.status),
   };
 }

@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "@understudy/core/internal";
-import { type Fields, fieldsOf } from "../record-fields.ts";
+import { type Fields, isRecord, recordOf } from "@understudy/core/internal";
 
 const MAX_FILE_BYTES = 8 * 2 ** 20;
 
@@ -32,10 +31,10 @@ export async function readSettings(path: string): Promise<Fields> {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
     const settings: unknown = text.trim() ? JSON.parse(text, refuseInexactNumber) : {};
     if (!isRecord(settings)) throw new Error("it does not hold a JSON object");
-    for (const key of [...Object.keys(settings), ...Object.keys(fieldsOf(settings.permissions))]) refuseMisspelt(key);
+    for (const key of [...Object.keys(settings), ...Object.keys(recordOf(settings.permissions))]) refuseMisspelt(key);
     return settings;
   } catch (error) {
-    if (fieldsOf(error).code === "ENOENT") return {};
+    if (recordOf(error).code === "ENOENT") return {};
     if (!(error instanceof SyntaxError)) throw error;
     // The rest of the parser's message quotes the file, which may hold a secret.
     throw new Error(

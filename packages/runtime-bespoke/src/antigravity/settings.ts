@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { AgentError } from "@understudy/core";
-import { messageOf } from "@understudy/core/internal";
+import { type Fields, messageOf, stringOf } from "@understudy/core/internal";
 import type { CliTurn } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, stringOf } from "../record-fields.ts";
 import { allowRules, withRules } from "./allow-rules.ts";
 import { readSettings, updateSettings } from "./settings-file.ts";
 import { isTemporary, withoutTrust, withTrust } from "./trust.ts";

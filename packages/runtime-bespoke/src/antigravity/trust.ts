@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
+import type { Fields } from "@understudy/core/internal";
 import { type CliTurn, isOutside } from "@understudy/runtime-cli-generic/internal";
-import type { Fields } from "../record-fields.ts";
 
 /** The private folder of a run without a `cwd`. */
 const PRIVATE_WORKSPACE = /[\\/]understudy-\w{6}[\\/]workspace$/;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Fields, fieldsOf } from "../record-fields.ts";
+import { type Fields, recordOf } from "@understudy/core/internal";
 
 /** A trusted folder's own programs, which `agy` starts. */
 const FOLDER_PROGRAMS = ["hooks.json", "mcp_config.json", "plugins"];
@@ -9,7 +9,7 @@ const HARMLESS_RULE = /^(?:read_file|read_url|mcp)\(/;
 
 /** What would let a run write outside `cwd` when only Antigravity's own refusals confine it. */
 export function widerGrant(settings: Fields, cwd: string): string | undefined {
-  const { allow } = fieldsOf(settings.permissions);
+  const { allow } = recordOf(settings.permissions);
   const rule = Array.isArray(allow) ? allow.find((item) => !HARMLESS_RULE.test(String(item))) : undefined;
   if (rule !== undefined) return `its settings allow ${JSON.stringify(rule)}`;
   if (

@@ -1,5 +1,6 @@
+import { countOf, type Fields, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
 import type { CliExit, CliTurn, Decoder, Report, Verdict } from "@understudy/runtime-cli-generic/internal";
-import { contentText, type Fields, fieldsOf, listOf, numberOf, stringOf } from "../record-fields.ts";
+import { contentText } from "../content-text.ts";
 import { lastApiError } from "./error-log.ts";
 import { failureOf, retryNoticeOf } from "./failures.ts";
 import { MessageStream } from "./message-stream.ts";
@@ -38,13 +39,13 @@ export class ClaudeDecoder implements Decoder {
         this.#assistant(record, isSubagent);
         break;
       case "user":
-        for (const block of listOf(fieldsOf(record.message).content)) this.#toolResult(block);
+        for (const block of recordsOf(recordOf(record.message).content)) this.#toolResult(block);
         break;
       case "system":
         this.#system(record);
         break;
       case "rate_limit_event": {
-        const limit = fieldsOf(record.rate_limit_info);
+        const limit = recordOf(record.rate_limit_info);
         if (limit.status === "rejected") this.#limit = limit;
         break;
       }
@@ -65,7 +66,7 @@ export class ClaudeDecoder implements Decoder {
     const output = result.structured_output;
     const last = stringOf(result.result) ?? "";
     const { answer, model } = this.#messages;
-    const totalCostUsd = numberOf(result.total_cost_usd);
+    const totalCostUsd = countOf(result.total_cost_usd);
     return {
       text: output === undefined && answer.trimEnd().endsWith(last.trimEnd()) ? answer : last,
       output,
@@ -76,13 +77,13 @@ export class ClaudeDecoder implements Decoder {
   }
 
   #assistant(record: Fields, isSubagent: boolean): void {
-    const message = fieldsOf(record.message);
+    const message = recordOf(record.message);
     if (record.is_api_error_message === true || message.model === "<synthetic>") {
       if (!isSubagent && (record.is_api_error_message || record.error)) this.#apiError = record;
       return;
     }
     if (!isSubagent) this.#apiError = undefined;
-    for (const block of listOf(message.content)) {
+    for (const block of recordsOf(message.content)) {
       if (!isSubagent) this.#messages.block(message, block);
       const [id, name] = [stringOf(block.id), stringOf(block.name)];
       if (block.type !== "tool_use" || !id || !name || name === OUTPUT_TOOL) continue;
@@ -115,7 +116,7 @@ export class ClaudeDecoder implements Decoder {
     }
     if (record.subtype !== "init") return;
     // Left alone it carries on without the server, and answers as if those tools had never been offered.
-    const broken = listOf(record.mcp_servers).filter(({ status }) => status === "failed" || status === "needs-auth");
+    const broken = recordsOf(record.mcp_servers).filter(({ status }) => status === "failed" || status === "needs-auth");
     if (broken.length === 0) return;
     const names = broken.map(({ name, status }) => `"${stringOf(name)}" (${stringOf(status)})`).join(", ");
     const message = `Could not start the MCP server ${names}. Check its command or URL, and its credentials.`;
@@ -126,7 +127,7 @@ export class ClaudeDecoder implements Decoder {
     this.#result = result;
     const spend = resultSpend(result, this.#earlierCostUsd);
     if (spend) this.#report.emit({ type: "usage", ...spend, model: this.#messages.model });
-    const denied = new Set(listOf(result.permission_denials).map((denial) => stringOf(denial.tool_name)));
+    const denied = new Set(recordsOf(result.permission_denials).map((denial) => stringOf(denial.tool_name)));
     if (denied.size > 0) {
       this.#warn("tool_denied", `Claude Code refused calls of ${[...denied].join(", ")} at this permission level.`);
     }

@@ -1,6 +1,7 @@
 import type { ErrorKind } from "@understudy/core";
+import { countOf, type Fields, recordOf, stringOf } from "@understudy/core/internal";
 import type { CliFailure, RetryNotice } from "@understudy/runtime-cli-generic/internal";
-import { contentText, type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
+import { contentText } from "../content-text.ts";
 
 /** Claude Code's codes that settle the kind. The others need the server's wording, which the shared rules read. */
 const KINDS = new Map<unknown, ErrorKind>([
@@ -34,9 +35,9 @@ export function failureOf({ result, apiError, limit }: FailureEvidence): CliFail
   const message =
     stringOf(result.result) ||
     (Array.isArray(result.errors) ? result.errors.filter(stringOf).join("\n") : "") ||
-    contentText(fieldsOf(apiError.message).content) ||
+    contentText(recordOf(apiError.message).content) ||
     `Claude Code reported a failure (${stringOf(result.subtype) ?? "with no reason"})`;
-  const status = numberOf(result.api_error_status) ?? numberOf(apiError.api_error_status);
+  const status = countOf(result.api_error_status) ?? countOf(apiError.api_error_status);
 
   if (kind === "unavailable") return { message, kind, scope: "account" };
   if (kind === "quota_exhausted") return { message, status, kind, ...limitOf(limit) };
@@ -44,15 +45,15 @@ export function failureOf({ result, apiError, limit }: FailureEvidence): CliFail
 }
 
 function limitOf(limit: Fields): Pick<CliFailure, "retryAt" | "scope"> {
-  const resetsAt = numberOf(limit.resetsAt);
+  const resetsAt = countOf(limit.resetsAt);
   const isPerModel = /opus|sonnet|haiku|fable/.test(stringOf(limit.rateLimitType) ?? "");
   return { retryAt: resetsAt && resetsAt * 1000, scope: isPerModel ? "model" : "account" };
 }
 
 /** An `api_retry` record, with the response's `body` where that is known. */
 export function retryNoticeOf(retry: Fields, body: string | undefined): RetryNotice {
-  const status = numberOf(retry.error_status);
-  const delayMs = numberOf(retry.retry_delay_ms);
+  const status = countOf(retry.error_status);
+  const delayMs = countOf(retry.retry_delay_ms);
   if (status === undefined) {
     return retry.error === "overloaded" || retry.error === "server_error"
       ? { message: "The API failed part-way through its answer", kind: "overloaded", delayMs }
@@ -60,7 +61,7 @@ export function retryNoticeOf(retry: Fields, body: string | undefined): RetryNot
   }
   // Its own backoff doubles from 0.5 s to 32 s, plus up to a quarter. Only a longer wait is the server's Retry-After,
   // and a rate limit's delay is taken for its reset time.
-  const longestBackoffMs = 1.25 * Math.min(32_000, 250 * 2 ** (numberOf(retry.attempt) ?? 1));
+  const longestBackoffMs = 1.25 * Math.min(32_000, 250 * 2 ** (countOf(retry.attempt) ?? 1));
   const isOwnGuess = status === 429 && (delayMs ?? 0) <= longestBackoffMs;
   return {
     message: `The API answered ${status}: ${body ?? stringOf(retry.error) ?? "no reason"}`,

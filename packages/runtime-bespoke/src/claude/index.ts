@@ -3,12 +3,12 @@ import { CATALOG } from "@understudy/core/catalog";
 import { type CliDriver, type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
 import { ClaudeDecoder } from "./decoder.ts";
 import { planClaude, takesSchema } from "./plan.ts";
-import { canEnforce } from "./shell-sandbox.ts";
+import { obstacleTo } from "./shell-sandbox.ts";
 
 const driver: CliDriver = {
   plan: planClaude,
   decode: (turn, report) => new ClaudeDecoder(turn, report),
-  canEnforce,
+  obstacleTo,
   nativeOutput: takesSchema,
 };
 

@@ -1,7 +1,6 @@
 import type { Usage } from "@understudy/core";
-import { addUsage, hasUsage } from "@understudy/core/internal";
+import { addUsage, countOf, type Fields, hasUsage, recordOf, stringOf } from "@understudy/core/internal";
 import type { Report } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
 import { apiUsage } from "./spend.ts";
 
 interface Part {
@@ -43,19 +42,19 @@ export class MessageStream {
 
   /** A `stream_event` record. */
   event(record: Fields): void {
-    const event = fieldsOf(record.event);
-    const delta = fieldsOf(event.delta);
+    const event = recordOf(record.event);
+    const delta = recordOf(event.delta);
     if (event.type === "content_block_delta") {
       this.#isStreamed = true;
-      this.#add(numberOf(event.index) ?? 0, delta);
+      this.#add(countOf(event.index) ?? 0, delta);
     } else if (event.type === "message_start") {
-      this.#start(fieldsOf(event.message));
+      this.#start(recordOf(event.message));
     } else if (event.type === "message_delta") {
       this.#stopReason = delta.stop_reason;
-      this.#count(fieldsOf(event.usage));
+      this.#count(recordOf(event.usage));
       if (delta.stop_reason === "refusal") this.#withdraw(0);
     } else if (record.abandoned_blocks) {
-      this.#withdraw(numberOf(fieldsOf(record.abandoned_blocks).from_block_index) ?? 0);
+      this.#withdraw(countOf(recordOf(record.abandoned_blocks).from_block_index) ?? 0);
     }
   }
 
@@ -77,7 +76,7 @@ export class MessageStream {
     this.#isStreamed = false;
     this.#stopReason = message.stop_reason;
     this.#counts = {};
-    this.#count(fieldsOf(message.usage));
+    this.#count(recordOf(message.usage));
   }
 
   #add(index: number, content: Fields): void {

@@ -3,7 +3,7 @@ import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
 import { unreadInstructions } from "./instructions.ts";
 import { mcpConfig } from "./mcp-config.ts";
-import { SANDBOX_ADVICE, sandboxSettings } from "./shell-sandbox.ts";
+import { sandboxSettings } from "./shell-sandbox.ts";
 
 /** The schema travels in argv, and Windows allows 32,767 characters for all of it. */
 const MAX_SCHEMA_CHARACTERS = 16_000;
@@ -28,7 +28,6 @@ export async function planClaude(turn: CliTurn): Promise<Invocation> {
   if (turn.access.tools === "workspace-write") {
     args.push("--settings", JSON.stringify(sandboxSettings([...credentialVariables, ...Object.keys(mcp.variables)])));
   }
-  if (turn.access.tools === "no-shell") turn.warn("shell_disabled", SANDBOX_ADVICE);
   // Its own cap stops it before the next request, but counts at list prices. Ours applies either way.
   const { maxCostUsd = 0 } = turn.request;
   if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices) {

@@ -2,18 +2,16 @@ import type { JsonObject, Permission } from "@understudy/core";
 import type { Enforcement } from "@understudy/core/catalog";
 import { findBinary, type HasSandbox } from "@understudy/runtime-cli-generic/internal";
 
-export const SANDBOX_ADVICE =
-  "To give Claude Code its shell at workspace-write, install bubblewrap and socat and allow user namespaces (on Windows, use WSL 2).";
-
 /** Claude Code confines its shell with `sandbox-exec` on macOS, and with bubblewrap and socat from `PATH` on Linux. */
-export async function canEnforce(
+export async function obstacleTo(
   enforcement: Enforcement,
   permission: Permission,
   hasSandbox: HasSandbox,
-): Promise<boolean> {
-  if (enforcement !== "native" || permission !== "workspace-write") return true;
-  if (process.platform === "linux" && !findBinary("socat", { pathOnly: true })) return false;
-  return hasSandbox();
+): Promise<string | undefined> {
+  if (enforcement !== "native" || permission !== "workspace-write") return undefined;
+  const hasSocat = process.platform !== "linux" || findBinary("socat", { pathOnly: true });
+  if (hasSocat && (await hasSandbox())) return undefined;
+  return "its sandbox needs bubblewrap, socat and user namespaces (on Windows, WSL 2)";
 }
 
 /** Settings under which no command runs outside that sandbox, or sees the named variables. */

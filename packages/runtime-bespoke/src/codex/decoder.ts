@@ -1,7 +1,6 @@
 import type { Usage } from "@understudy/core";
-import { compact, usageSince } from "@understudy/core/internal";
+import { compact, countOf, type Fields, recordOf, stringOf, usageSince } from "@understudy/core/internal";
 import type { CliExit, CliTurn, Decoder, Report, Verdict } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, fieldsOf, numberOf, stringOf } from "../record-fields.ts";
 import { Retries } from "./retries.ts";
 import { toolItem } from "./tool-items.ts";
 
@@ -40,7 +39,7 @@ export class CodexDecoder implements Decoder {
         break;
       case "item.started":
       case "item.completed":
-        this.#item(fieldsOf(record.item), record.type === "item.completed");
+        this.#item(recordOf(record.item), record.type === "item.completed");
         break;
       case "error": {
         const message = stringOf(record.message);
@@ -48,10 +47,10 @@ export class CodexDecoder implements Decoder {
         break;
       }
       case "turn.completed":
-        this.#complete(fieldsOf(record.usage));
+        this.#complete(recordOf(record.usage));
         break;
       case "turn.failed":
-        this.#failure = stringOf(fieldsOf(record.error).message) || this.#lastError || "Codex reported a failed turn";
+        this.#failure = stringOf(recordOf(record.error).message) || this.#lastError || "Codex reported a failed turn";
         this.#report.finished();
         break;
     }
@@ -127,11 +126,11 @@ export class CodexDecoder implements Decoder {
   /** The counts are the thread's, so they include the turns before a resume. */
   #complete(counts: Fields): void {
     this.#totals = compact({
-      inputTokens: numberOf(counts.input_tokens),
-      outputTokens: numberOf(counts.output_tokens),
-      cacheReadTokens: numberOf(counts.cached_input_tokens),
-      cacheWriteTokens: numberOf(counts.cache_write_input_tokens),
-      reasoningTokens: numberOf(counts.reasoning_output_tokens),
+      inputTokens: countOf(counts.input_tokens),
+      outputTokens: countOf(counts.output_tokens),
+      cacheReadTokens: countOf(counts.cached_input_tokens),
+      cacheWriteTokens: countOf(counts.cache_write_input_tokens),
+      reasoningTokens: countOf(counts.reasoning_output_tokens),
     });
     const usage = usageSince(this.#totals, this.#earlierUsage);
     // It prints zeros when the server reported nothing.

@@ -1,4 +1,5 @@
-import { contentText, type Fields, fieldsOf, listOf, stringOf } from "../record-fields.ts";
+import { type Fields, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
+import { contentText } from "../content-text.ts";
 
 export interface ToolItem {
   readonly name: string;
@@ -14,14 +15,14 @@ export function toolItem(item: Fields): ToolItem {
     case "command_execution":
       return { name: "shell", input: { command: item.command }, output: stringOf(item.aggregated_output) ?? "" };
     case "file_change": {
-      const changes = listOf(item.changes).map(({ kind, path }) => `${stringOf(kind)} ${stringOf(path)}`);
+      const changes = recordsOf(item.changes).map(({ kind, path }) => `${stringOf(kind)} ${stringOf(path)}`);
       return { name: "apply_patch", input: { changes: item.changes }, output: changes.join("\n") };
     }
     case "mcp_tool_call":
       return {
         name: `mcp__${stringOf(item.server)}__${stringOf(item.tool)}`,
         input: item.arguments ?? {},
-        output: stringOf(fieldsOf(item.error).message) ?? contentText(fieldsOf(item.result).content),
+        output: stringOf(recordOf(item.error).message) ?? contentText(recordOf(item.result).content),
       };
     case "web_search":
     case "todo_list":

@@ -1,3 +1,4 @@
+import { countOf, type Fields, recordOf } from "@understudy/core/internal";
 import {
   type CliExit,
   type CliFailure,
@@ -8,7 +9,6 @@ import {
   type Verdict,
 } from "@understudy/runtime-cli-generic/internal";
 import { busiestModel } from "../model-usage.ts";
-import { type Fields, fieldsOf, numberOf } from "../record-fields.ts";
 import { RetriedText } from "../retried-text.ts";
 import { lastKeptMessage } from "./session-file.ts";
 import { unfinishedReply } from "./unfinished-reply.ts";
@@ -38,7 +38,7 @@ export class GeminiDecoder implements Decoder {
   }
 
   record(record: Fields): void {
-    if (record.type === "result") this.#result = { ...record, thinking: thinkingTokens(fieldsOf(record.stats)) };
+    if (record.type === "result") this.#result = { ...record, thinking: thinkingTokens(recordOf(record.stats)) };
     this.#mapped.record(record.type === "result" ? this.#result : record);
   }
 
@@ -65,7 +65,7 @@ export class GeminiDecoder implements Decoder {
     if (failure) return { failure };
     const isComparable = !STARTS_UNSTORED.test(verdict.text);
     const kept = isComparable && home && verdict.sessionId ? lastKeptMessage(home, verdict.sessionId) : undefined;
-    const model = busiestModel(fieldsOf(stats).models, "output_tokens") ?? verdict.model;
+    const model = busiestModel(recordOf(stats).models, "output_tokens") ?? verdict.model;
     return this.#text.mend({ ...verdict, model }, kept);
   }
 
@@ -77,6 +77,6 @@ export class GeminiDecoder implements Decoder {
 }
 
 function thinkingTokens(stats: Fields): number | undefined {
-  const count = (name: string): number => numberOf(stats[name]) ?? Number.NaN;
-  return numberOf(count("total_tokens") - count("input_tokens") - count("output_tokens"));
+  const count = (name: string): number => countOf(stats[name]) ?? Number.NaN;
+  return countOf(count("total_tokens") - count("input_tokens") - count("output_tokens"));
 }

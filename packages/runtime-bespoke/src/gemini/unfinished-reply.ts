@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { recordOf, recordsOf, stringOf } from "@understudy/core/internal";
 import { type CliFailure, readRecords } from "@understudy/runtime-cli-generic/internal";
-import { fieldsOf, listOf, stringOf } from "../record-fields.ts";
 
 const BLOCKED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
 
@@ -9,10 +9,10 @@ const BLOCKED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
  * limit, or broke off after a tool call. Only its record of the responses says how the last one ended.
  */
 export function unfinishedReply(runFolder: string): CliFailure | undefined {
-  const records = readRecords(join(runFolder, "responses.jsonl")).map(fieldsOf);
+  const records = readRecords(join(runFolder, "responses.jsonl")).map(recordOf);
   const reply = records.findLast(({ method }) => method === "generateContentStream");
   if (!reply) return undefined;
-  const candidates = listOf(reply.response).flatMap((chunk) => listOf(chunk.candidates));
+  const candidates = recordsOf(reply.response).flatMap((chunk) => recordsOf(chunk.candidates));
   const reason = stringOf(candidates.findLast(({ finishReason }) => finishReason)?.finishReason);
   if (reason === "STOP") return undefined;
   if (reason && BLOCKED.test(reason)) return { kind: "refused", message: `The model's reply was blocked (${reason}).` };

@@ -1,4 +1,4 @@
-import { classifyProviderFailure } from "@understudy/core/internal";
+import { classifyProviderFailure, countOf, type Fields, recordsOf, stringOf } from "@understudy/core/internal";
 import {
   type CliExit,
   type CliFailure,
@@ -10,7 +10,6 @@ import {
   type Verdict,
 } from "@understudy/runtime-cli-generic/internal";
 import { busiestModel } from "../model-usage.ts";
-import { type Fields, listOf, numberOf, stringOf } from "../record-fields.ts";
 import { RetriedText } from "../retried-text.ts";
 import { unwrapped } from "./failures.ts";
 import { keptMessages } from "./session-file.ts";
@@ -60,7 +59,7 @@ export class GrokDecoder implements Decoder {
 
   /** With nothing on stdout, only the session's file can tell. */
   mayHaveActed(): boolean {
-    return !this.#hasRecords && keptMessages(this.#turn).some((message) => listOf(message.tool_calls).length > 0);
+    return !this.#hasRecords && keptMessages(this.#turn).some((message) => recordsOf(message.tool_calls).length > 0);
   }
 
   async end(exit: CliExit): Promise<Verdict> {
@@ -71,7 +70,7 @@ export class GrokDecoder implements Decoder {
     const isEmpty = "text" in verdict ? !verdict.text.trim() : !this.#hasRecords;
     if (isEmpty && exit.code === 0 && this.#canRerun(exit)) return { rerun: true };
     if (!("text" in verdict)) return verdict;
-    const result = { ...verdict, costUsd: numberOf(cost), model: busiestModel(modelUsage, "outputTokens") };
+    const result = { ...verdict, costUsd: countOf(cost), model: busiestModel(modelUsage, "outputTokens") };
     return this.#text.mend(result, stringOf(keptMessages(this.#turn).at(-1)?.content));
   }
 

@@ -1,6 +1,5 @@
-import { parseJson } from "@understudy/core/internal";
+import { countOf, parseJson, recordOf, stringOf } from "@understudy/core/internal";
 import type { CliFailure } from "@understudy/runtime-cli-generic/internal";
-import { fieldsOf, numberOf, stringOf } from "../record-fields.ts";
 
 /** Only a 429 is passed on as the server's bare `code: text`. Other statuses come as an internal error. */
 const BARE_SERVER_ERROR = /^[a-z][\w-]{0,60}: /;
@@ -12,6 +11,6 @@ export function unwrapped(failure: CliFailure): CliFailure {
   if (BARE_SERVER_ERROR.test(message)) return { ...failure, status: 429 };
   if (!message.startsWith(INTERNAL_ERROR)) return failure;
   const detail = parseJson(message.slice(INTERNAL_ERROR.length));
-  const { message: inner = detail, http_status: status } = fieldsOf(detail);
-  return { ...failure, message: stringOf(inner) ?? message, status: numberOf(status) };
+  const { message: inner = detail, http_status: status } = recordOf(detail);
+  return { ...failure, message: stringOf(inner) ?? message, status: countOf(status) };
 }

@@ -13,8 +13,10 @@ export function grok(options: CliOptions = {}): AgentRuntime {
   return cliRuntime(CATALOG.grok, options, {
     plan: planGrok,
     decode: (turn, report) => new GrokDecoder(turn, report),
-    // The rules that keep its edits inside the folder are written for POSIX paths.
-    canEnforce: (enforcement) => enforcement !== "no-shell" || process.platform !== "win32",
+    obstacleTo: async (enforcement) =>
+      enforcement === "no-shell" && process.platform === "win32"
+        ? "the rules that keep its edits inside cwd work only on POSIX paths"
+        : undefined,
     nativeOutput: takesSchema,
   });
 }

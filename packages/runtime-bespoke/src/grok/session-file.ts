@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { type Fields, recordOf } from "@understudy/core/internal";
 import { type CliTurn, readRecords } from "@understudy/runtime-cli-generic/internal";
-import { type Fields, fieldsOf } from "../record-fields.ts";
 
 const newSessions = new WeakMap<CliTurn, string>();
 
@@ -15,7 +15,7 @@ export function sessionIdOf(turn: CliTurn): string {
 /** The model's messages since the last prompt, as the session's file has them. */
 export function keptMessages(turn: CliTurn): Fields[] {
   const file = `${join(turn.home ?? turn.tmp, "sessions")}/*/${sessionIdOf(turn)}/chat_history.jsonl`;
-  const records = readRecords(file).map(fieldsOf);
+  const records = readRecords(file).map(recordOf);
   const prompt = records.findLastIndex((record) => record.prompt_index !== undefined);
   return records.slice(prompt + 1).filter(({ type }) => type === "assistant");
 }

@@ -15,7 +15,7 @@ export interface Confinement {
 export async function enforceableLevels(cli: Cli): Promise<Permission[]> {
   const levels: Permission[] = [];
   for (const level of ["read-only", "workspace-write"] as const) {
-    const ways = await waysToEnforce(cli, level, hasSandboxProgram);
+    const { ways } = await waysToEnforce(cli, level, hasSandboxProgram);
     if (ways.some((way) => way !== "os-sandbox" || hasSandboxProgram())) levels.push(level);
   }
   return [...levels, "full-access"];
@@ -38,8 +38,8 @@ export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["war
   });
   if (permission === "full-access") return { access: access(permission) };
 
-  let obstacle = "it has no mechanism for that level here";
-  for (const way of await waysToEnforce(cli, permission)) {
+  let { ways, obstacle = "its entry lists no other mechanism for that level" } = await waysToEnforce(cli, permission);
+  for (const way of ways) {
     if (way === "native") return { access: access(permission) };
     if (way === "no-shell") {
       if (!isToolless) warn("shell_disabled", `${label} runs without its shell to hold ${permission}: ${obstacle}.`);
@@ -50,7 +50,7 @@ export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["war
       return { access: access(permission === "read-only" ? permission : "full-access", true), sandbox };
     obstacle = sandbox.reason;
   }
-  const narrower = permission === "workspace-write" && (await waysToEnforce(cli, "read-only")).includes("native");
+  const narrower = permission === "workspace-write" && (await waysToEnforce(cli, "read-only")).ways.includes("native");
   const message = `${label} cannot be held to ${permission}: ${obstacle}. Otherwise ask for ${narrower ? '"read-only", or ' : ""}"full-access" with a cwd if the machine itself is disposable, or use another runtime.`;
   throw new AgentError({ kind: "unsupported", message });
 }
@@ -59,10 +59,8 @@ async function waysToEnforce(
   { entry, driver }: Cli,
   level: Limited,
   hasSandbox: HasSandbox = async () => (await checkSandbox()).works,
-): Promise<Enforcement[]> {
-  const ways: Enforcement[] = [];
-  for (const way of entry.permissions?.[level] ?? ["os-sandbox" as const]) {
-    if ((await driver.canEnforce?.(way, level, hasSandbox)) ?? true) ways.push(way);
-  }
-  return ways;
+): Promise<{ ways: Enforcement[]; obstacle: string | undefined }> {
+  const listed = entry.permissions?.[level] ?? ["os-sandbox" as const];
+  const obstacles = await Promise.all(listed.map((way) => driver.obstacleTo?.(way, level, hasSandbox)));
+  return { ways: listed.filter((_, index) => !obstacles[index]), obstacle: obstacles.find(Boolean) };
 }

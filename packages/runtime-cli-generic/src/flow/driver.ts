@@ -17,8 +17,8 @@ export interface CliDriver {
   /** May throw an `AgentError`, such as `unsupported`. */
   plan(turn: CliTurn): Invocation | Promise<Invocation>;
   decode(turn: CliTurn, report: Report): Decoder;
-  /** Rules out a way of enforcing a level that the entry lists but this machine lacks. Called often: keep it cheap. */
-  canEnforce?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): boolean | Promise<boolean>;
+  /** Why this machine lacks a way of enforcing a level that the entry lists. Called often: keep it cheap. */
+  obstacleTo?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): Promise<string | undefined>;
   /** Narrows `features.output` to the schemas that the CLI takes. */
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
 }

@@ -1,12 +1,11 @@
 import type { Patience } from "@understudy/core";
+import { startTimer } from "@understudy/core/internal";
 
 export interface Wait {
   readonly hasOutput: boolean;
   readonly delayMs?: number | undefined;
   readonly silentRecovery?: boolean | undefined;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Counts the time that a CLI spends retrying one request, and says when it has had enough. */
 export class PatienceClock {
@@ -16,7 +15,7 @@ export class PatienceClock {
   /** When the current wait began; unset while the model is answering. */
   #since: number | undefined;
   #current: Wait | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #cancelTimer: (() => void) | undefined;
 
   constructor(patience: () => Promise<Patience>, onSpent: () => void) {
     this.#patience = patience;
@@ -29,11 +28,11 @@ export class PatienceClock {
     const since = this.#since;
     const { beforeOutputMs, afterOutputMs } = await this.#patience();
     if (this.#current !== wait) return;
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     const leftMs = (wait.hasOutput ? afterOutputMs : beforeOutputMs) - this.#earlierMs - (Date.now() - since);
     if (leftMs <= 0 || (wait.delayMs ?? 0) > leftMs) this.#onSpent();
     // A timer cannot tell a long silent answer from a wait, so the next failure decides.
-    else if (!wait.silentRecovery && leftMs < LONGEST_TIMER_MS) this.#timer = setTimeout(this.#onSpent, leftMs);
+    else if (!wait.silentRecovery) this.#cancelTimer = startTimer(leftMs, this.#onSpent);
   }
 
   /** The model is answering. A stream that keeps being cut still uses patience up. */
@@ -42,7 +41,7 @@ export class PatienceClock {
     this.#earlierMs += Date.now() - this.#since;
     this.#since = undefined;
     this.#current = undefined;
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
   }
 
   /** A request has gone through. */

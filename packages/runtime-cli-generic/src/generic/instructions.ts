@@ -28,17 +28,12 @@ export function repositoryInstructions({ cwd, warn }: Pick<CliTurn, "cwd" | "war
       // A link in a cloned repository must not send one of the host's files to the model.
       if (!real.startsWith(root)) throw new Error("it links to a file outside the repository");
       if (statSync(real).size > MAX_FILE_BYTES) throw new Error("it is larger than 1 MiB");
-      return `Instructions from ${path}:\n\n${decode(readFileSync(real))}`;
+      return `Instructions from ${path}:\n\n${new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(real))}`;
     } catch (error) {
       warn("instructions_skipped", `${path} was not given to the model: ${messageOf(error)}.`);
       return [];
     }
   });
-}
-
-/** Windows PowerShell's `>` writes UTF-16. */
-function decode(bytes: Uint8Array): string {
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
 }
 
 /** Outside a repository, only `cwd`. */

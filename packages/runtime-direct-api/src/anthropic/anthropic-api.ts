@@ -1,15 +1,11 @@
 import { type AgentRuntime, EFFORTS, type JsonSchema } from "@understudy/core";
 import { effortLevels } from "@understudy/core/effort";
-import { strictSchema } from "@understudy/core/internal";
+import { countOf, recordOf, recordsOf, strictSchema, textOf } from "@understudy/core/internal";
 import type { HttpRuntimeOptions } from "@understudy/runtime-openai-compat";
 import {
-  countOf,
   defineHttpRuntime,
   type ListedModel,
-  recordOf,
-  recordsOf,
   type Service,
-  textOf,
   type WireFormat,
 } from "@understudy/runtime-openai-compat/internal";
 import { MessagesDecoder } from "./decoder.ts";

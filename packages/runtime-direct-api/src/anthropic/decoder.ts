@@ -1,15 +1,5 @@
-import { parseJson } from "@understudy/core/internal";
-import {
-  countOf,
-  type DecodedCalls,
-  type Decoder,
-  type Reply,
-  recordOf,
-  recordsOf,
-  type Stop,
-  sumOf,
-  textOf,
-} from "@understudy/runtime-openai-compat/internal";
+import { countOf, parseJson, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/internal";
+import type { DecodedCalls, Decoder, Reply, Stop } from "@understudy/runtime-openai-compat/internal";
 
 const STOPS = new Map<string, Stop>([
   ["max_tokens", "length"],

@@ -1,15 +1,6 @@
 import type { Usage } from "@understudy/core";
-import {
-  countOf,
-  type DecodedCalls,
-  type Decoder,
-  type Reply,
-  recordOf,
-  recordsOf,
-  type Stop,
-  sumOf,
-  textOf,
-} from "@understudy/runtime-openai-compat/internal";
+import { countOf, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/internal";
+import type { DecodedCalls, Decoder, Reply, Stop } from "@understudy/runtime-openai-compat/internal";
 
 const REFUSALS = /SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII|LANGUAGE/;
 

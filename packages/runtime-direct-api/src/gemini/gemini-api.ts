@@ -1,13 +1,10 @@
 import type { AgentRuntime } from "@understudy/core";
+import { countOf, recordOf, recordsOf, textOf } from "@understudy/core/internal";
 import type { HttpRuntimeOptions } from "@understudy/runtime-openai-compat";
 import {
-  countOf,
   defineHttpRuntime,
   type ListedModel,
-  recordOf,
-  recordsOf,
   type Service,
-  textOf,
   type WireFormat,
 } from "@understudy/runtime-openai-compat/internal";
 import { GenerateContentDecoder } from "./decoder.ts";

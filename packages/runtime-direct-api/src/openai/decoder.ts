@@ -1,14 +1,5 @@
-import {
-  countOf,
-  type DecodedCalls,
-  type Decoder,
-  type Reply,
-  recordOf,
-  recordsOf,
-  textOf,
-} from "@understudy/runtime-openai-compat/internal";
-
-type Fields = Readonly<Record<string, unknown>>;
+import { countOf, type Fields, recordOf, recordsOf, textOf } from "@understudy/core/internal";
+import type { DecodedCalls, Decoder, Reply } from "@understudy/runtime-openai-compat/internal";
 
 /** Streams the deltas, and takes tool calls and reasoning from the finished items, which go back as they are. */
 export class ResponsesDecoder implements Decoder {

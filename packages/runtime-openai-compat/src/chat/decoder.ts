@@ -1,6 +1,5 @@
 import type { Usage } from "@understudy/core";
-import { compact, isRecord, parseJson } from "@understudy/core/internal";
-import { countOf, recordOf, recordsOf, sumOf, textOf } from "../turn/fields.ts";
+import { compact, countOf, isRecord, parseJson, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/internal";
 import type { Reply, Stop } from "../turn/reply.ts";
 import type { DecodedCalls, Decoder } from "../turn/wire-format.ts";
 import type { ChatQuirks } from "./quirks.ts";

@@ -1,4 +1,4 @@
-import { countOf, recordOf, recordsOf, textOf } from "../turn/fields.ts";
+import { countOf, recordOf, recordsOf, textOf } from "@understudy/core/internal";
 import type { WireFormat } from "../turn/wire-format.ts";
 
 /** The key header and the model list that OpenAI's two APIs, and the servers that copy them, have in common. */

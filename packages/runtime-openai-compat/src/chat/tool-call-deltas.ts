@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { isRecord } from "@understudy/core/internal";
-import { recordOf, textOf } from "../turn/fields.ts";
+import { isRecord, recordOf, textOf } from "@understudy/core/internal";
 
 export interface StreamedCall {
   readonly id: string;

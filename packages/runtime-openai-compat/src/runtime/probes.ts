@@ -1,10 +1,9 @@
 import { AgentError, type ModelInfo, type RuntimeStatus } from "@understudy/core";
-import { compact, parseJson } from "@understudy/core/internal";
+import { compact, parseJson, recordOf } from "@understudy/core/internal";
 import type { Connection } from "../transport/connection.ts";
 import { protocolFailure, reportedFailure } from "../transport/failures.ts";
 import { readDocument, readErrorBody } from "../transport/read-body.ts";
 import { send } from "../transport/send.ts";
-import { recordOf } from "../turn/fields.ts";
 import type { WireFormat } from "../turn/wire-format.ts";
 import type { Service } from "./service.ts";
 

@@ -1,10 +1,8 @@
-import { StringDecoder } from "node:string_decoder";
-import { isRecord, parseJson } from "@understudy/core/internal";
+import { isRecord, parseJson, recordsOf } from "@understudy/core/internal";
 import { createParser, type EventSourceMessage, type EventSourceParser, type ParseError } from "eventsource-parser";
 import { LIMITS } from "../limits.ts";
 import type { Connection } from "../transport/connection.ts";
 import { tooLarge } from "../transport/failures.ts";
-import { recordsOf } from "./fields.ts";
 import type { Reply } from "./reply.ts";
 import type { Decoder } from "./wire-format.ts";
 
@@ -13,12 +11,11 @@ export class EventReader {
   readonly #connection: Connection;
   readonly #reply: Reply;
   readonly #decoder: Decoder;
-  readonly #text = new StringDecoder();
+  readonly #text = new TextDecoder();
   /** None for a body that is one JSON document, from a server that does not stream. */
   readonly #parser: EventSourceParser | undefined;
   #bytes = 0;
   #events = 0;
-  #hasText = false;
   #hasWarned = false;
   /** The text that is no part of any event. */
   #stray = "";
@@ -41,7 +38,7 @@ export class EventReader {
     const limit = this.#parser ? LIMITS.replyBytes : LIMITS.documentBytes;
     if (this.#bytes > limit) throw tooLarge(this.#connection, "a reply", limit);
     const before = this.#events;
-    const text = this.#decode(bytes);
+    const text = this.#text.decode(bytes, { stream: true });
     if (this.#parser) this.#parser.feed(text);
     else this.#stray += text;
     return this.#events > before;
@@ -51,14 +48,6 @@ export class EventReader {
     // Some servers leave the blank line off their last event.
     this.#parser?.feed("\n\n");
     this.#readStray();
-  }
-
-  /** The parser leaves a byte order mark in place, and would lose the first event to it. */
-  #decode(bytes: Uint8Array): string {
-    const text = this.#text.write(bytes);
-    if (this.#hasText) return text;
-    this.#hasText = text !== "";
-    return text.replace(/^\ufeff/, "");
   }
 
   /** A whole reply or a bare error in place of events, or, from Gemini, after the last one. */

@@ -1,14 +1,20 @@
-// A server's JSON is unknown until checked. These read a field as its expected type, or as absent.
-import { isRecord } from "@understudy/core/internal";
+// A vendor's JSON is unknown until checked. These read a field as its expected type, or as absent.
+import { isRecord } from "./json.ts";
 
-const NO_FIELDS: Readonly<Record<string, unknown>> = {};
+export type Fields = Readonly<Record<string, unknown>>;
 
-export function recordOf(value: unknown): Readonly<Record<string, unknown>> {
+const NO_FIELDS: Fields = {};
+
+export function recordOf(value: unknown): Fields {
   return isRecord(value) ? value : NO_FIELDS;
 }
 
 export function recordsOf(value: unknown): Record<string, unknown>[] {
   return Array.isArray(value) ? value.filter(isRecord) : [];
+}
+
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
 }
 
 /** An empty string is absent. */
