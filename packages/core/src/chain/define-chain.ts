@@ -1,10 +1,9 @@
 import { AgentError, messageOf } from "../contract/agent-error.ts";
-import type { AgentRequest } from "../contract/request.ts";
-import type { AgentRun, ModelInfo, ProbeOptions, RuntimeStatus } from "../contract/runtime.ts";
+import type { ModelInfo, ProbeOptions, RuntimeStatus } from "../contract/runtime.ts";
 import type { TargetHealth } from "../health/health-record.ts";
 import { healthWithModels, resetTarget } from "../health/health-snapshot.ts";
 import { choiceProblem } from "../run/check-request.ts";
-import { startRun } from "../run/start-run.ts";
+import { streamOf } from "../run/start-run.ts";
 import { withExecute } from "../run/with-execute.ts";
 import { memoryStore } from "../state/memory-store.ts";
 import { attemptLoop } from "./attempt-loop.ts";
@@ -26,8 +25,7 @@ export function defineChain(definition: ChainDefinition): Chain {
 
   return withExecute<Omit<Chain, "execute">>({
     id,
-    stream: <T>(request: AgentRequest<T>): AgentRun<T> =>
-      startRun(id, request, (run) => attemptLoop(openChainRun(definition, ownStore, run))),
+    stream: streamOf(id, (run) => attemptLoop(openChainRun(definition, ownStore, run))),
     describe: (options: ProbeOptions = {}) => describeMembers(definition, options),
 
     async healthCheck(options: ProbeOptions = {}): Promise<RuntimeStatus> {

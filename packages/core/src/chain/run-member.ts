@@ -3,8 +3,8 @@ import type { AgentEvent } from "../contract/events.ts";
 import { compact, extended } from "../contract/json.ts";
 import type { AgentResponse, Attempt } from "../contract/response.ts";
 import { renderHandoff } from "../handoff/render-handoff.ts";
-import { forwardEvents } from "../run/forward-events.ts";
 import { CONTEXT, type RequestWithContext, type RunContext, taskOf } from "../run/run-context.ts";
+import { runWithin } from "../run/start-run.ts";
 import { attemptOn, type ChainRun, remainingCostUsd } from "./chain-run.ts";
 import type { Step } from "./route.ts";
 
@@ -107,7 +107,8 @@ export async function runMember<T>(
   }
 
   try {
-    const response = await forwardEvents(step.candidate.runtime.stream(request), { emit, drained: run.drained });
+    const { signal, abort, drained } = run;
+    const response = await runWithin(step.candidate.runtime, request, { signal, abort, drained, emit });
     return { response, attempt: lastAttempt(response) };
   } catch (thrown) {
     const error = toAgentError(thrown, step.target.runtime);

@@ -1,8 +1,7 @@
 import { AgentError, messageOf } from "../contract/agent-error.ts";
-import type { AgentRequest } from "../contract/request.ts";
-import type { AgentRun, AgentRuntime, ModelInfo, ProbeOptions, RuntimeStatus, Target } from "../contract/runtime.ts";
+import type { AgentRuntime, ModelInfo, ProbeOptions, RuntimeStatus, Target } from "../contract/runtime.ts";
 import { levelsProblem } from "../run/check-request.ts";
-import { startRun } from "../run/start-run.ts";
+import { streamOf } from "../run/start-run.ts";
 import { withExecute } from "../run/with-execute.ts";
 import { secretsOf } from "../secrets/credentials.ts";
 import { redactMessage, redactSecrets } from "../secrets/redact.ts";
@@ -38,7 +37,7 @@ export function defineRuntime(definition: RuntimeDefinition): AgentRuntime {
 
   return withExecute({
     id,
-    stream: <T>(request: AgentRequest<T>): AgentRun<T> => startRun(id, request, (run) => attemptLeaf(definition, run)),
+    stream: streamOf(id, (run) => attemptLeaf(definition, run)),
 
     async describe(options: ProbeOptions = {}): Promise<Target[]> {
       const leaf = await describeLeaf(definition, { credentials: options.credentials, signal: options.signal });

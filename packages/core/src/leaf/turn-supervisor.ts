@@ -152,8 +152,10 @@ export class TurnSupervisor {
   }
 
   async #report(report: Parameters<SpendMeter["update"]>[0]): Promise<void> {
-    const before = JSON.stringify(this.meter.total);
+    const [before, wasClosed] = [JSON.stringify(this.meter.total), this.#isClosed];
     await this.#idleTimer.pausedFor(this.meter.update(report));
+    // The attempt was given up while its price was being looked up, and the next one may have begun.
+    if (this.#isClosed !== wasClosed) return;
     if (JSON.stringify(this.meter.total) !== before) this.#run.emit({ type: "usage", ...this.meter.total });
   }
 

@@ -13,10 +13,6 @@ export interface RunScope extends EventSink {
   abort(reason: unknown): void;
 }
 
-/** On the iterator, so that a wrapper which replaces the iterator is never bypassed. */
-export const CHANNEL: unique symbol = Symbol("channel");
-export type RunIterator = AsyncIterator<AgentEvent, undefined> & { readonly [CHANNEL]?: EventChannel };
-
 /** Gives `work` a run's life: a lazy start, one paced reader, cancellation, and exactly one `run-end`. */
 export function createRun<T>(
   runtime: string,
@@ -69,7 +65,7 @@ export function createRun<T>(
     return outcome;
   }
 
-  const iterator: RunIterator = {
+  const iterator: AsyncIterator<AgentEvent, undefined> = {
     next() {
       start();
       return channel.next();
@@ -80,7 +76,6 @@ export function createRun<T>(
       await outcome?.catch(ignore);
       return { done: true, value: undefined };
     },
-    [CHANNEL]: channel,
   };
 
   return {

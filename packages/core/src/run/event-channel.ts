@@ -16,7 +16,6 @@ export class EventChannel {
   #head = 0;
   readonly #waiting: ((step: Step | Promise<Step>) => void)[] = [];
   #onDrained: (() => void) | undefined;
-  #sink: EventSink | undefined;
   #hasReader = false;
   #isPaced = true;
   #isClosed = false;
@@ -24,11 +23,6 @@ export class EventChannel {
 
   attach(): void {
     this.#hasReader = true;
-  }
-
-  /** Makes `sink` the reader of all but `run-end`, which spares each event a promise at every layer of a chain. */
-  divert(sink: EventSink): void {
-    this.#sink = sink;
   }
 
   /** The reader left: drop what is queued and all that follows. */
@@ -42,10 +36,6 @@ export class EventChannel {
 
   push(event: AgentEvent): void {
     if (!this.#hasReader || this.#isClosed) return;
-    if (this.#sink) {
-      if (event.type !== "run-end") this.#sink.emit(event);
-      return;
-    }
     const deliver = this.#waiting.shift();
     if (deliver) deliver({ done: false, value: event });
     else this.#events.push(event);
@@ -53,12 +43,9 @@ export class EventChannel {
 
   /** A promise only while the reader is behind, which keeps the usual path free of awaits. */
   drained(): Promise<void> | undefined {
-    if (!this.#isPaced) return undefined;
-    const sinkBehind = this.#sink?.drained();
-    if (!sinkBehind && this.#events.length === 0) return undefined;
+    if (!this.#isPaced || this.#events.length === 0) return undefined;
     return new Promise((resolve) => {
       this.#onDrained = resolve;
-      sinkBehind?.then(resolve);
     });
   }
 

@@ -1,17 +1,10 @@
 import type { AgentResponse } from "../contract/response.ts";
 import type { AgentRun } from "../contract/runtime.ts";
-import { CHANNEL, type RunIterator } from "./create-run.ts";
 import type { EventSink } from "./event-channel.ts";
 
 /** Passes an inner run's events on, at the reader's pace and without its `run-end`, and returns its response. */
 export async function forwardEvents<T>(run: AgentRun<T>, scope: EventSink): Promise<AgentResponse<T>> {
-  const events: RunIterator = run[Symbol.asyncIterator]();
-  const channel = events[CHANNEL];
-  if (channel) {
-    channel.divert(scope);
-    return run.response;
-  }
-  for await (const event of { [Symbol.asyncIterator]: () => events }) {
+  for await (const event of run) {
     if (event.type === "run-end") continue;
     scope.emit(event);
     const readerBehind = scope.drained();

@@ -2,9 +2,10 @@ import { AgentError, amendError, toAgentError } from "../contract/agent-error.ts
 import { compact, extended } from "../contract/json.ts";
 import type { AgentRequest } from "../contract/request.ts";
 import type { AgentResponse, Warning } from "../contract/response.ts";
-import type { AgentRun } from "../contract/runtime.ts";
+import type { AgentRun, AgentRuntime } from "../contract/runtime.ts";
 import { checkRequest } from "./check-request.ts";
 import { createRun, type RunScope } from "./create-run.ts";
+import { forwardEvents } from "./forward-events.ts";
 import { CONTEXT, type RequestWithContext, type RunContext } from "./run-context.ts";
 import { RunTally } from "./run-tally.ts";
 import { startTimer } from "./timers.ts";
@@ -23,47 +24,69 @@ export type Answer<T> = Pick<
   "text" | "output" | "runtime" | "model" | "account" | "effort" | "session"
 >;
 
+type Work = <T>(run: ActiveRun<T>) => Promise<Answer<T>>;
+
+/** By `stream` function, so that a wrapper which replaces that is never bypassed. */
+const layers = new WeakMap<AgentRuntime["stream"], { readonly id: string; readonly work: Work }>();
+
+/** The `stream` method of a leaf or a chain. */
+export function streamOf(id: string, work: Work): AgentRuntime["stream"] {
+  const stream = <T>(request: AgentRequest<T>): AgentRun<T> =>
+    createRun(id, request?.signal, (scope) => runLayer(id, request, scope, work));
+  layers.set(stream, { id, work });
+  return stream;
+}
+
+/** Runs a chain's member. One of ours shares the chain's signal and reader, which spares it a run's life of its own. */
+export function runWithin<T>(
+  runtime: AgentRuntime,
+  request: RequestWithContext<T>,
+  scope: RunScope,
+): Promise<AgentResponse<T>> {
+  const layer = layers.get(runtime.stream);
+  return layer ? runLayer(layer.id, request, scope, layer.work) : forwardEvents(runtime.stream(request), scope);
+}
+
 /** What leaves and chains have in common: a checked request, one deadline, and totals on the response or the error. */
-export function startRun<T>(
+async function runLayer<T>(
   runtime: string,
   given: RequestWithContext<T>,
-  work: (run: ActiveRun<T>) => Promise<Answer<T>>,
-): AgentRun<T> {
-  return createRun(runtime, given?.signal, async (scope) => {
-    const startedAt = Date.now();
-    const { [CONTEXT]: inherited, ...unchecked } = given ?? {};
-    const request = checkRequest(unchecked, runtime);
-    const context = contextFor(request, inherited, startedAt);
-    const { timeoutMs } = request;
-    const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.abort(timeoutError(runtime, timeoutMs)));
-    const tally = new RunTally();
-    const run: ActiveRun<T> = {
-      request,
-      context,
-      tally,
-      ...scope,
-      emit(event) {
-        tally.add(event);
-        scope.emit(event);
-      },
-      warn: (warning) => run.emit({ type: "warning", ...warning }),
-    };
-    try {
-      return respond(await work(run), tally, startedAt);
-    } catch (thrown) {
-      const error = toAgentError(thrown, runtime);
-      throw amendError(error, {
-        runtime: error.runtime ?? runtime,
-        sideEffects: error.sideEffects || tally.hasSideEffects,
-        partialText: error.partialText ?? tally.attempts.findLast((one) => one.error?.partialText)?.error?.partialText,
-        attempts: tally.attempts,
-        costUsd: undefined,
-        ...tally.spend,
-      });
-    } finally {
-      if (cancelTimer) cancelTimer();
-    }
-  });
+  scope: RunScope,
+  work: Work,
+): Promise<AgentResponse<T>> {
+  const startedAt = Date.now();
+  const { [CONTEXT]: inherited, ...unchecked } = given ?? {};
+  const request = checkRequest(unchecked, runtime);
+  const context = contextFor(request, inherited, startedAt);
+  const { timeoutMs } = request;
+  const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.abort(timeoutError(runtime, timeoutMs)));
+  const tally = new RunTally();
+  const run: ActiveRun<T> = {
+    request,
+    context,
+    tally,
+    ...scope,
+    emit(event) {
+      tally.add(event);
+      scope.emit(event);
+    },
+    warn: (warning) => run.emit({ type: "warning", ...warning }),
+  };
+  try {
+    return respond(await work(run), tally, startedAt);
+  } catch (thrown) {
+    const error = toAgentError(thrown, runtime);
+    throw amendError(error, {
+      runtime: error.runtime ?? runtime,
+      sideEffects: error.sideEffects || tally.hasSideEffects,
+      partialText: error.partialText ?? tally.attempts.findLast((one) => one.error?.partialText)?.error?.partialText,
+      attempts: tally.attempts,
+      costUsd: undefined,
+      ...tally.spend,
+    });
+  } finally {
+    if (cancelTimer) cancelTimer();
+  }
 }
 
 export function respond<T>(answer: Answer<T>, tally: RunTally, startedAt: number): AgentResponse<T> {
