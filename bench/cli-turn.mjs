@@ -13,7 +13,7 @@ export const needs = "clis";
 const SDKS = { "@anthropic-ai/claude-agent-sdk": "0.3.358", "@openai/codex-sdk": "0.169.0" };
 const SDK_FOLDER = join(cache, "sdks");
 const TURNS = 4;
-const CPU_PAIRS = 30;
+const CPU_ROUNDS = 12;
 const API_KEY = "dummy-key-for-benchmarks";
 const PROMPT = "Say hello.";
 const ANSWER = "Hello.";
@@ -63,19 +63,23 @@ export function stock(vendor, url, cwd) {
 }
 
 /**
- * The mean CPU of our turn and of the bare command. They alternate turn by turn, because the CLI's own cost drifts by
- * more than the margin. What it costs to start the bare command and read its output is left out, which counts against us.
+ * The mean CPU of our turn and of the bare command. They alternate every few turns: the CLI's own cost drifts by more
+ * than the margin, but the page faults that follow the bare command's fork are charged to our next turn.
+ * What it costs to start the bare command and read its output is left out, which counts against us.
  */
 export async function cpuOfTurn(vendor, url, cwd) {
   const ourTurn = await understudyTurn(vendor, url, cwd);
   const bare = await bareCommand(vendor, url, cwd);
   await ourTurn();
   const mean = { hostMs: 0, cliMs: 0, bareMs: 0 };
-  for (let pair = 0; pair < CPU_PAIRS; pair++) {
-    const { cpuMs, childCpuMs } = await measure(ourTurn);
-    mean.hostMs += cpuMs / CPU_PAIRS;
-    mean.cliMs += childCpuMs / CPU_PAIRS;
-    mean.bareMs += (await measureCommand(...bare())).cpuMs / CPU_PAIRS;
+  const count = CPU_ROUNDS * TURNS;
+  for (let round = 0; round < CPU_ROUNDS; round++) {
+    for (let turn = 0; turn < TURNS; turn++) {
+      const { cpuMs, childCpuMs } = await measure(ourTurn);
+      mean.hostMs += cpuMs / count;
+      mean.cliMs += childCpuMs / count;
+    }
+    for (let turn = 0; turn < TURNS; turn++) mean.bareMs += (await measureCommand(...bare())).cpuMs / count;
   }
   return mean;
 }

@@ -143,7 +143,7 @@ export default async function () {
     });
     const many = await compare(
       { ours: cpu("ours", MANY), floor: cpu("floor", MANY), chain: cpu("chain", MANY) },
-      { rounds: 9 },
+      { rounds: 21 },
     );
     const slow = await compare({ short: memory(10_000), long: memory(1_000_000) }, { rounds: 1 });
     return [
