@@ -2,6 +2,7 @@ import { AgentError, amendError, toAgentError } from "../contract/agent-error.ts
 import type { Target } from "../contract/runtime.ts";
 import type { ActiveRun } from "../run/start-run.ts";
 import { untilAborted } from "../run/timers.ts";
+import { Cancellation, whenAborted } from "../run/when-aborted.ts";
 import { redactError } from "../secrets/redact-error.ts";
 import type { RuntimeDefinition, TurnEvent, TurnRequest, TurnResult } from "./definition.ts";
 import { EventRelay } from "./event-relay.ts";
@@ -22,9 +23,9 @@ export class TurnSupervisor {
   readonly #target: Target;
   readonly #secrets: readonly string[];
   readonly #maxCostUsd: number | undefined;
-  readonly #controller = new AbortController();
+  readonly #controller = new Cancellation();
   readonly #idleTimer: IdleTimer;
-  readonly #onAbort = (): void => this.#stop(this.#run.signal.reason);
+  readonly #stopFollowingRun: () => void;
   /** The runtime was stopped before it could say whether it had changed anything. */
   #mayHaveActedUnseen = false;
   /** The same as `signal.aborted`, which is too slow on Node 20 to ask at every event. */
@@ -49,8 +50,7 @@ export class TurnSupervisor {
       tools: request.tools,
       emit: run.emit,
     });
-    if (run.signal.aborted) this.#onAbort();
-    run.signal.addEventListener("abort", this.#onAbort);
+    this.#stopFollowingRun = whenAborted(run.signal, () => this.#stop(run.signal.reason));
   }
 
   get signal(): AbortSignal {
@@ -108,7 +108,7 @@ export class TurnSupervisor {
   close(): void {
     this.#isClosed = true;
     this.#idleTimer.stop();
-    this.#run.signal.removeEventListener("abort", this.#onAbort);
+    this.#stopFollowingRun();
     if (this.watched.tools) this.#stop(ATTEMPT_OVER);
   }
 

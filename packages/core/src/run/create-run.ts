@@ -4,7 +4,7 @@ import { compact } from "../contract/json.ts";
 import type { AgentResponse } from "../contract/response.ts";
 import type { AgentRun } from "../contract/runtime.ts";
 import { EventChannel, type EventSink } from "./event-channel.ts";
-import { whenAborted } from "./when-aborted.ts";
+import { Cancellation, whenAborted } from "./when-aborted.ts";
 
 /** What a run's work is given. */
 export interface RunScope extends EventSink {
@@ -20,7 +20,7 @@ export function createRun<T>(
   work: (scope: RunScope) => Promise<AgentResponse<T>>,
 ): AgentRun<T> {
   const channel = new EventChannel();
-  const controller = new AbortController();
+  const controller = new Cancellation();
   let outcome: Promise<AgentResponse<T>> | undefined;
   let hasEnded = false;
 

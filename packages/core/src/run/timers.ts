@@ -1,3 +1,5 @@
+import { whenAborted } from "./when-aborted.ts";
+
 /** `setTimeout` fires at once when given more than this. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -31,17 +33,15 @@ export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal, grace
   if (Array.isArray(work) && !signal.aborted) return Promise.resolve(work);
   return new Promise((resolve, reject) => {
     let cancelGrace: (() => void) | undefined;
-    function giveUp(): void {
+    const stopWaiting = whenAborted(signal, () => {
       if (graceMs > 0) cancelGrace = startTimer(graceMs, () => reject(signal.reason));
       else reject(signal.reason);
-    }
-    if (signal.aborted) giveUp();
-    else signal.addEventListener("abort", giveUp);
+    });
     Promise.resolve(work)
       .then(resolve, reject)
       .then(() => {
         cancelGrace?.();
-        signal.removeEventListener("abort", giveUp);
+        stopWaiting();
       });
   });
 }

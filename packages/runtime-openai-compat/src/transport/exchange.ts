@@ -1,3 +1,4 @@
+import { whenAborted } from "@understudy/core/internal";
 import type { Dispatcher } from "undici";
 
 /** How long to wait for the end of a body whose outcome is already known. */
@@ -20,8 +21,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   headers: ResponseHeaders = {};
   /** Resolves at the response's headers. */
   readonly started: Promise<void>;
-  readonly #signal: AbortSignal;
-  readonly #onAbort = (): void => this.hangUp();
+  readonly #stopWaiting: () => void;
   #resolve!: () => void;
   #reject!: (error: unknown) => void;
   #controller: Dispatcher.DispatchController | undefined;
@@ -31,13 +31,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #ending: { readonly error: Error | undefined } | undefined;
   #linger: NodeJS.Timeout | undefined;
 
+  /** Throws the signal's reason if it has already fired. */
   constructor(signal: AbortSignal) {
-    this.#signal = signal;
+    signal.throwIfAborted();
     this.started = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
     });
-    signal.addEventListener("abort", this.#onAbort);
+    this.#stopWaiting = whenAborted(signal, () => this.hangUp());
   }
 
   listen(listener: BodyListener): void {
@@ -68,7 +69,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.resume();
     // The end is nearly always in the read that is being parsed, and then no timer is needed.
     queueMicrotask(() => {
-      if (!this.#ending) this.#linger ??= setTimeout(this.#onAbort, LINGER_MS);
+      if (!this.#ending) this.#linger ??= setTimeout(() => this.hangUp(), LINGER_MS);
     });
   }
 
@@ -103,7 +104,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.#ending) return;
     this.#ending = { error };
     clearTimeout(this.#linger);
-    this.#signal.removeEventListener("abort", this.#onAbort);
+    this.#stopWaiting();
     if (this.statusCode === 0) this.#reject(error);
     this.#listener?.onEnd(error);
   }

@@ -21,7 +21,6 @@ export async function send(
     let response: Exchange;
     try {
       const dispatcher = connection.dispatcher ?? (await sharedDispatcher(base));
-      signal.throwIfAborted();
       response = new Exchange(signal);
       dispatcher.dispatch({ origin: base.origin, path, method, headers, body }, response);
       await response.started;
