@@ -9,8 +9,8 @@ if (!("UNDERSTUDY_TEST_ISOLATED" in process.env)) {
 
 export default defineConfig({
   test: {
-    // An agent CLI takes a whole core to start.
-    fileParallelism: false,
+    // An agent CLI takes a whole core to start, and CI has two.
+    maxWorkers: 2,
     projects: ["real", "registry"].map((name) => ({
       resolve,
       test: {

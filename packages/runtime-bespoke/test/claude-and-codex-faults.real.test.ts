@@ -66,9 +66,11 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
       const baseUrl = vendor === "claude" ? server.url : `${server.url}/v1`;
       const host = spawn(process.execPath, hostArguments(vendor, { baseUrl }, { prompt, cwd, permission }), {
         env: { ...process.env, TMPDIR },
-        stdio: "inherit",
+        stdio: ["ignore", "inherit", "inherit", "ipc"],
       });
       onTestFinished(() => void host.kill("SIGKILL"));
+      // A CLI that has yet to announce its tool would meet a broken pipe, and could die before it has cleaned up.
+      await once(host, "message");
       const runFolders = () => readdirSync(TMPDIR).filter((name) => name.startsWith("understudy-"));
       await expect.poll(() => existsSync(join(cwd, "started")), SLOWLY).toBe(true);
       expect(runFolders()).toHaveLength(1);

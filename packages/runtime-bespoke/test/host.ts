@@ -2,7 +2,9 @@
 import { claude, codex } from "@understudy/runtime-bespoke";
 
 const { vendor, options, request } = JSON.parse(process.argv[2] ?? "");
-const { text, kind, message } = await (vendor === "claude" ? claude : codex)(options)
-  .execute(request)
-  .catch((error) => error);
+const run = (vendor === "claude" ? claude : codex)(options).stream(request);
+try {
+  for await (const { type } of run) if (type === "tool-call") process.send?.(type);
+} catch {}
+const { text, kind, message } = await run.response.catch((error) => error);
 console.log(JSON.stringify({ text, kind, message }));
