@@ -9,7 +9,8 @@ const { packageManager } = JSON.parse(readFileSync(join(root, "package.json"), "
 
 /** Runs the pinned pnpm, so that nobody needs a global one. Its output goes to stderr, and only on failure if `quiet`. */
 export function pnpm(args, { quiet = false } = {}) {
-  const result = spawnSync("npx", ["-y", packageManager, ...args], {
+  // With no network, npx would otherwise retry the registry for over a minute before it used its cache.
+  const result = spawnSync("npx", ["-y", "--prefer-offline", packageManager, ...args], {
     cwd: root,
     stdio: quiet ? ["ignore", "pipe", "pipe"] : ["ignore", 2, 2],
     env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1" },
