@@ -7,7 +7,15 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { AgentError, type McpServer, type Tool, type ToolContext } from "@understudy/core";
-import { isRecord, isSecretName, messageOf, redactSecrets, truncate, untilAborted } from "@understudy/core/internal";
+import {
+  isRecord,
+  isSecretName,
+  MAX_TIMER_MS,
+  messageOf,
+  redactSecrets,
+  truncate,
+  untilAborted,
+} from "@understudy/core/internal";
 import type { ConnectedServers, ConnectOptions } from "./connect-servers.ts";
 import { IDENTITY } from "./identity.ts";
 import { ProcessGroupTransport } from "./process-group-transport.ts";
@@ -15,8 +23,6 @@ import { qualifiedToolName } from "./tool-name.ts";
 
 /** Long enough for a launcher to download the server first. */
 const START_TIMEOUT_MS = 60_000;
-/** The SDK cannot leave a call without a time limit. The run's own limits are the ones that count. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SESSION_END_TIMEOUT_MS = 500;
 const KEPT_STDERR_LENGTH = 64 * 1024;
 
@@ -72,7 +78,8 @@ function remoteTool(
     description,
     input: { jsonSchema: inputSchema, validate: requireObject },
     async execute(input: Record<string, unknown>, { signal }: ToolContext): Promise<string> {
-      const result = await client.callTool({ name, arguments: input }, { signal, timeout: LONGEST_TIMER_MS });
+      // The SDK cannot leave a call without a time limit. The run's own limits are the ones that count.
+      const result = await client.callTool({ name, arguments: input }, { signal, timeout: MAX_TIMER_MS });
       if (result.isError) throw new Error(textOf(result));
       return textOf(result);
     },

@@ -1,3 +1,4 @@
+export { locateBinary } from "./account/describe.ts";
 export { cliRuntime } from "./flow/cli-runtime.ts";
 export type {
   Access,
@@ -21,7 +22,7 @@ export { decodeFromEntry } from "./generic/decoder.ts";
 export { type ChooseFiles, repositoryInstructions } from "./generic/instructions.ts";
 export { mcpConfig } from "./generic/mcp-config.ts";
 export { modelArgs, planFromEntry } from "./generic/plan.ts";
-export { readRecords } from "./generic/side-files.ts";
+export { namesIn, readRecords } from "./generic/side-files.ts";
 export { withArguments } from "./process/command.ts";
 export { childEnvironment } from "./process/environment.ts";
 export type { Binary } from "./process/find-binary.ts";

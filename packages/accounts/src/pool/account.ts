@@ -121,6 +121,12 @@ export function nameKey(name: string): string {
   return name.trim().toLowerCase();
 }
 
+/** A test of whether an account's id or label is among `names`. */
+export function namedAmong(names: readonly string[]): (account: AccountInfo) => boolean {
+  const keys = new Set(names.map(nameKey));
+  return ({ id, label = id }) => keys.has(nameKey(id)) || keys.has(nameKey(label));
+}
+
 export function isAmount(value: unknown): value is number {
   return typeof value === "number" && value >= 0;
 }

@@ -1,7 +1,7 @@
 import { type AgentRuntime, type Candidate, defineChain, type Target } from "@understudy/core";
 import { invalid, quote } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
-import { type AccountInfo, nameKey, type PooledAccount } from "../pool/account.ts";
+import { type AccountInfo, namedAmong, type PooledAccount } from "../pool/account.ts";
 import { servesEndpoint } from "./endpoint.ts";
 
 export interface Member extends Candidate {
@@ -32,8 +32,8 @@ export async function buildRoster(
     runtime,
     ofProvider.filter(({ info }) => targets.every((target) => servesEndpoint(info, target))),
   );
-  const names = new Set(only.map(nameKey));
-  const named = usable.filter(({ info }) => names.has(nameKey(info.id)) || names.has(nameKey(info.label ?? info.id)));
+  const isWanted = namedAmong(only);
+  const named = usable.filter(({ info }) => isWanted(info));
 
   const members = (named.length > 0 ? named : usable)
     .sort((a, b) => a.info.priority - b.info.priority)
@@ -48,7 +48,7 @@ export async function buildRoster(
     const message = `${runtime.id} can use none of the pool's ${provider} accounts, so it has only its own credential.`;
     return { ...roster, warning: { code: "accounts_unusable", message } };
   }
-  if (named.length === 0 && usable.length > 0 && names.size > 0) {
+  if (named.length === 0 && usable.length > 0 && only.length > 0) {
     const message = `${runtime.id} has no ${provider} account named ${only.map(quote).join(" or ")}, so it uses all of them.`;
     return { ...roster, warning: { code: "accounts_not_found", message } };
   }

@@ -19,7 +19,6 @@ export async function detect(discovery: Discovery, options: DetectOptions): Prom
     if (!signal?.aborted) onResult?.(report);
     return report;
   });
-  // One listener for them all: Node prints a warning when a signal has more than ten.
   return signal ? untilAborted(Promise.all(reports), signal) : Promise.all(reports);
 }
 

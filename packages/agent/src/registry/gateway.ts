@@ -1,5 +1,5 @@
 import type { AccountInfo } from "@understudy/accounts";
-import { isSameEndpoint, nameKey } from "@understudy/accounts/internal";
+import { isSameEndpoint, namedAmong } from "@understudy/accounts/internal";
 import type { CatalogEntry } from "@understudy/core/catalog";
 
 export interface Gateway {
@@ -16,10 +16,10 @@ export function hostGateway(
 ): Gateway | undefined {
   const baseUrl = auth?.baseUrlSources?.map((name) => process.env[name]?.trim()).find(Boolean);
   if (!baseUrl) return undefined;
-  const names = new Set(wanted.map(nameKey));
+  const isWanted = namedAmong(wanted);
   const only = accounts
     .filter((one) => one.provider === provider && one.baseUrl && isSameEndpoint(one.baseUrl, baseUrl))
-    .filter(({ id, label = id }) => names.size === 0 || names.has(nameKey(id)) || names.has(nameKey(label)))
+    .filter((one) => wanted.length === 0 || isWanted(one))
     .map(({ id }) => id);
   return only.length > 0 ? { baseUrl, only } : undefined;
 }

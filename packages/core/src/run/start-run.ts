@@ -89,7 +89,7 @@ async function runLayer<T>(
   }
 }
 
-export function respond<T>(answer: Answer<T>, tally: RunTally, startedAt: number): AgentResponse<T> {
+function respond<T>(answer: Answer<T>, tally: RunTally, startedAt: number): AgentResponse<T> {
   const { text, output, runtime, model, account, effort, session } = answer;
   const { toolCalls, warnings, attempts } = tally;
   const durationMs = Date.now() - startedAt;

@@ -1,7 +1,7 @@
 import { whenAborted } from "./when-aborted.ts";
 
 /** `setTimeout` fires at once when given more than this. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS: number = 2 ** 31 - 1;
 
 /** A timer of any length. Returns the function that cancels it. */
 export function startTimer(delayMs: number, onTime: () => void): () => void {
@@ -29,8 +29,6 @@ export async function sleep(delayMs: number, signal?: AbortSignal): Promise<void
 
 /** Stops waiting for `work` when the signal fires, or `graceMs` after that. */
 export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
-  // A list that is already there, as a chain's members usually are, needs no listener.
-  if (Array.isArray(work) && !signal.aborted) return Promise.resolve(work);
   return new Promise((resolve, reject) => {
     let cancelGrace: (() => void) | undefined;
     const stopWaiting = whenAborted(signal, () => {

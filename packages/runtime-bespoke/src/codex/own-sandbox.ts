@@ -3,7 +3,7 @@ import {
   type CliTurn,
   checkSandbox,
   childEnvironment,
-  findBinary,
+  locateBinary,
   probe,
   withArguments,
 } from "@understudy/runtime-cli-generic/internal";
@@ -34,7 +34,7 @@ export async function checkOwnSandbox(turn: CliTurn): Promise<void> {
 }
 
 async function complaintOf({ entry, options, request, tmp }: CliTurn): Promise<string | undefined> {
-  const binary = findBinary(options.binary ?? entry.binary ?? entry.id, { env: { ...process.env, ...options.env } });
+  const binary = locateBinary({ entry, options });
   if (!binary) return undefined;
   if (!complaints.has(binary.path)) {
     const result = await probe({

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { recordOf, stringOf } from "@understudy/core/internal";
-import { readRecords } from "@understudy/runtime-cli-generic/internal";
-import { namesIn } from "../folder-names.ts";
+import { namesIn, readRecords } from "@understudy/runtime-cli-generic/internal";
 
 /** The model's last message as the session's file has it. */
 export function lastKeptMessage(home: string, sessionId: string): string | undefined {

@@ -5,11 +5,11 @@ import { strictSchema } from "@understudy/core/internal";
 import {
   type CliTurn,
   type Invocation,
+  namesIn,
   planFromEntry,
   repositoryInstructions,
   underTerminal,
 } from "@understudy/runtime-cli-generic/internal";
-import { namesIn } from "../folder-names.ts";
 import { editsOutside } from "./edit-rules.ts";
 import { sessionIdOf } from "./session-file.ts";
 

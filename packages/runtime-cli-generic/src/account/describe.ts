@@ -7,7 +7,7 @@ import type { Cli } from "../flow/cli-runtime.ts";
 import { type Binary, findBinary } from "../process/find-binary.ts";
 import { providerOf, resolveSignIn, type SignIn } from "./sign-in.ts";
 
-export function locateBinary({ entry, options }: Cli): Binary | undefined {
+export function locateBinary({ entry, options }: Pick<Cli, "entry" | "options">): Binary | undefined {
   const env = options.env?.PATH === undefined ? undefined : { ...process.env, ...options.env };
   return findBinary(options.binary ?? entry.binary ?? entry.id, { env });
 }

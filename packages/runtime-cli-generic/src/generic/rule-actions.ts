@@ -1,6 +1,6 @@
 import type { Usage } from "@understudy/core";
 import type { FailurePaths, Match, OutputMapping, OutputRule } from "@understudy/core/catalog";
-import { addUsage, hasUsage, isRecord, parseJson } from "@understudy/core/internal";
+import { addUsage, countOf, hasUsage, isRecord, parseJson, sumOf } from "@understudy/core/internal";
 import type { RetryNotice } from "../flow/driver.ts";
 import { keyEnding, matcher, reader } from "./paths.ts";
 import { fillText } from "./template.ts";
@@ -82,8 +82,8 @@ function usage(paths: NonNullable<OutputRule["usage"]>, isTotal: boolean): Actio
   return (record, state) => {
     const counts: Usage = Object.fromEntries(
       fields.flatMap(([field, readers]) => {
-        const numbers = readers.flatMap((read) => read(record)).filter(isCount);
-        return numbers.length > 0 ? [[field, numbers.reduce((sum, count) => sum + count)]] : [];
+        const sum = sumOf(...readers.flatMap((read) => read(record)));
+        return sum === undefined ? [] : [[field, sum]];
       }),
     );
     // A CLI that was told no usage reports zeros.
@@ -122,7 +122,7 @@ function onFailure(
         : undefined,
       body: asText(body),
       // A group of a stderr pattern is text.
-      delayMs: [typeof delayMs === "string" ? Number(delayMs) : delayMs].find(isCount),
+      delayMs: countOf(typeof delayMs === "string" ? Number(delayMs) : delayMs),
     };
     state.hasToldFailure = true;
     use(notice, state);
@@ -135,10 +135,6 @@ function describe(template: string, record: unknown): string {
 
 function optionalReader(path: string | undefined): (record: unknown) => unknown {
   return path === undefined ? () => undefined : reader(path);
-}
-
-function isCount(value: unknown): value is number {
-  return typeof value === "number" && Number.isFinite(value) && value >= 0;
 }
 
 function asText(value: unknown): string | undefined {

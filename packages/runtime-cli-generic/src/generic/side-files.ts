@@ -43,14 +43,17 @@ export function watchRecords(folder: string, onRecord: (record: unknown) => void
   return { poll, stop: () => clearInterval(timer) };
 }
 
-function listFolder(folder: string): string[] {
+/** The names in a folder, sorted. None when it cannot be read. */
+export function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder)
-      .sort()
-      .map((name) => join(folder, name));
+    return readdirSync(folder).sort();
   } catch {
     return [];
   }
+}
+
+function listFolder(folder: string): string[] {
+  return namesIn(folder).map((name) => join(folder, name));
 }
 
 // The run can write where these files are, so a link or a pipe in their place is not followed.
