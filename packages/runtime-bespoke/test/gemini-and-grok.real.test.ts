@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type AgentEvent, defineTool } from "@understudy/core";
@@ -41,6 +41,12 @@ function filesIn(folder: string, except: RegExp) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map((file) => join(file.parentPath, file.name)).filter((path) => !except.test(path));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(path, "utf8")]));
+}
+
+/** By grep, which goes on when a running CLI renames a file between the listing and the read. */
+function filesHolding(secret: string, folder: string) {
+  const { stdout } = spawnSync("grep", ["-rlF", "--exclude-dir=bin", "-f", "-", folder], { input: secret });
+  return stdout.toString().split("\n").filter(Boolean);
 }
 
 /** What a reader still has on show at the end. */
@@ -258,23 +264,30 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
   test("calls an HTTP MCP server without its own tools, and leaves the server's secret nowhere", async () => {
     const { runtime, server, cwd, root, sent } = await live(vendor);
     vi.stubEnv("TMPDIR", root);
-    const secretsOnDisk = () => Object.values(filesIn(root, /\/bin\//)).filter((text) => text.includes(scales.token));
+    let holdersMidRun: string[] = [];
     const weigh = defineTool({
       description: "Weighs.",
       input: z.object({}),
-      execute: () => `${secretsOnDisk().length} g`,
+      execute() {
+        holdersMidRun = filesHolding(scales.token, root);
+        return "12 g";
+      },
     });
     const scales = await serveTools({ weigh });
     onTestFinished(() => scales.close());
+    // Shows that the search finds a secret.
+    const planted = join(root, "planted");
+    writeFileSync(planted, scales.token);
     server.play([{ call: { shell: "touch made" } }, { call: { server: "scales", tool: "weigh", input: {} } }, "Done."]);
     await runtime.execute({
       ...{ prompt: "Weigh it.", cwd, permission: "full-access", builtinTools: false },
       history: [{ role: "user", text: "Remember plums." }],
       mcpServers: { scales: { url: scales.url, headers: { Authorization: `Bearer ${scales.token}` } } },
     });
-    expect(server.requests[2]?.toolResults.at(-1)).toContain("0 g");
+    expect(server.requests[2]?.toolResults.at(-1)).toContain("12 g");
     expect(sent()).toContain("Remember plums.");
-    expect([readdirSync(cwd), secretsOnDisk()]).toEqual([[], []]);
+    expect(readdirSync(cwd)).toEqual([]);
+    expect([holdersMidRun, filesHolding(scales.token, root)]).toEqual([[planted], [planted]]);
   });
 
   test("does not carry a session's full access into a read-only turn", async () => {
