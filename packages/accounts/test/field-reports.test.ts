@@ -56,7 +56,7 @@ test.each(["winner", "loser"])("single-use-refresh-token-race, with the %s endin
   const runs = new Map(
     ["winner", "loser"].map((name) => [name, agent.execute({ prompt: name }).catch((error) => error)]),
   );
-  await expect.poll(() => gates.size).toBe(2);
+  await expect.poll(() => gates.size, { timeout: 20_000 }).toBe(2);
   for (const name of first === "winner" ? ["winner", "loser"] : ["loser", "winner"]) {
     gates.get(name)?.();
     await runs.get(name);

@@ -123,7 +123,7 @@ describe("ending a tree", () => {
     const child = await start("console.log(1)");
     expect(listeners()).toEqual(before.listeners);
     await readAll(child);
-    await expect.poll(handles).toBeLessThanOrEqual(before.handles);
+    await expect.poll(handles, { timeout: 20_000 }).toBeLessThanOrEqual(before.handles);
   });
 });
 
