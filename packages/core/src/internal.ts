@@ -14,7 +14,7 @@ export { outputInstruction } from "./leaf/structured-output.ts";
 export { checkRequest, choiceProblem } from "./run/check-request.ts";
 export { createRun, type RunScope } from "./run/create-run.ts";
 export { forwardEvents } from "./run/forward-events.ts";
-export { MAX_TIMER_MS, sleep, startTimer, untilAborted } from "./run/timers.ts";
+export { MAX_TIMER_MS, sleep, startSilenceTimer, startTimer, untilAborted } from "./run/timers.ts";
 export { whenAborted } from "./run/when-aborted.ts";
 export { mapRequests, withExecute } from "./run/with-execute.ts";
 export { callTool, type ToolOutcome } from "./schema/call-tool.ts";

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import { memoryStore } from "@understudy/core";
 import { failover } from "@understudy/failover";
 import { scriptedRuntime } from "@understudy/testing";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { blockEventLoop } from "../../../test/block-event-loop.ts";
 import { answers, codesOf, fails, failureOf, outcomesOf, prompt } from "./members.ts";
 
 const START = Date.UTC(2026, 0, 1);
@@ -128,6 +130,21 @@ test.each([
   const pending = failover([fails("a", "network"), failover([answers("b")])], { store }).execute({ prompt });
   await vi.advanceTimersByTimeAsync(2000);
   expect([(await pending).runtime, codesOf(await pending)]).toEqual(["b", ["store_unavailable"]]);
+});
+
+test("a store is not given up for the time that this process was busy", async () => {
+  vi.useRealTimers();
+  const store = memoryStore();
+  const members = () => [fails("a", "quota_exhausted"), answers("b")];
+  await failover(members(), { store }).execute({ prompt });
+  let connected: Promise<void> | undefined;
+  async function get(key: string) {
+    connected ??= delay(1).then(() => blockEventLoop(2100));
+    await connected.then(() => delay(1));
+    return store.get(key);
+  }
+  const response = await failover(members(), { store: { ...store, get } }).execute({ prompt });
+  expect([outcomesOf(response), codesOf(response)]).toEqual([["a skipped", "b succeeded"], []]);
 });
 
 test("version 1 health records open whole, and a newer one is left alone", async () => {

@@ -6,6 +6,7 @@ import { type RedisStoreOptions, redisStore } from "@understudy/state/redis";
 import { storeConformance } from "@understudy/testing";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { blockEventLoop } from "../../../test/block-event-loop.ts";
 import { checkAwkwardKeys } from "./support/awkward-keys.ts";
 import { redisServer } from "./support/redis-server.ts";
 
@@ -53,6 +54,15 @@ describe.each(Object.entries(WAYS))("with a %s", (_, optionsFor) => {
     server.resume();
     await expect.poll(() => store.list(""), { timeout: 20_000 }).toEqual([]);
   });
+});
+
+test("the time that this process was busy while it connected is not Redis's silence", async () => {
+  const store = open({ url: (await redisServer()).url });
+  await store.get("loads the library");
+  await store.close();
+  const written = store.compareAndSet("a", undefined, 1);
+  setImmediate(blockEventLoop, 2100);
+  expect(await written).toBe(true);
 });
 
 test("opens the first format", async () => {

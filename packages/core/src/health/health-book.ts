@@ -3,7 +3,7 @@ import type { Warning } from "../contract/response.ts";
 import type { Target } from "../contract/runtime.ts";
 import type { StateStore } from "../contract/state-store.ts";
 import type { Progress } from "../run/run-context.ts";
-import { startTimer } from "../run/timers.ts";
+import { startSilenceTimer } from "../run/timers.ts";
 import { updateRecord } from "../state/update-record.ts";
 import {
   afterFailure,
@@ -140,7 +140,9 @@ export class HealthBook {
     let cancelTimer = (): void => {};
     try {
       return await new Promise<T>((resolve, reject) => {
-        cancelTimer = startTimer(STORE_TIMEOUT_MS, () => reject(new Error(`No reply in ${STORE_TIMEOUT_MS} ms.`)));
+        cancelTimer = startSilenceTimer(STORE_TIMEOUT_MS, () =>
+          reject(new Error(`No reply in ${STORE_TIMEOUT_MS} ms.`)),
+        );
         use().then(resolve, reject);
       });
     } catch (error) {

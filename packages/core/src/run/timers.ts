@@ -14,6 +14,21 @@ export function startTimer(delayMs: number, onTime: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+const SILENCE_STEPS = 10;
+
+/**
+ * A timer for how long a peer may take to answer. It counts in steps, so a stretch in which this process was too busy
+ * to listen costs one step and not the whole limit.
+ */
+export function startSilenceTimer(limitMs: number, onSilence: () => void): () => void {
+  let cancel: () => void;
+  function wait(stepsLeft: number): void {
+    cancel = startTimer(limitMs / SILENCE_STEPS, stepsLeft === 1 ? onSilence : () => wait(stepsLeft - 1));
+  }
+  wait(SILENCE_STEPS);
+  return () => cancel();
+}
+
 /** Rejects with the signal's reason as soon as it fires. */
 export async function sleep(delayMs: number, signal?: AbortSignal): Promise<void> {
   let cancel = (): void => {};

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { startSilenceTimer } from "@understudy/core/internal";
 import { withArguments } from "./command.ts";
 import { childEnvironment } from "./environment.ts";
 import type { Binary } from "./find-binary.ts";
@@ -23,14 +24,14 @@ const PROBE_CHARACTERS = 16 * 2 ** 20;
 export async function probe(options: ProbeCommand): Promise<ProbeResult | undefined> {
   const { cwd = tmpdir(), timeoutMs = 5000, signal } = options;
   const limits = { lineCharacters: PROBE_CHARACTERS, totalCharacters: PROBE_CHARACTERS };
-  let timer: NodeJS.Timeout | undefined;
+  let cancelTimer = (): void => {};
   let timedOut = false;
   try {
     const running = await startProcess({ ...options, cwd, limits });
-    timer = setTimeout(() => {
+    cancelTimer = startSilenceTimer(timeoutMs, () => {
       timedOut = true;
       void running.stop();
-    }, timeoutMs);
+    });
     const output = { stdout: "", stderr: "" };
     for await (const { stream, lines } of running) for (const line of lines) output[stream] += `${line}\n`;
     return timedOut ? undefined : { code: (await running.exited).code, ...output };
@@ -38,7 +39,7 @@ export async function probe(options: ProbeCommand): Promise<ProbeResult | undefi
     signal?.throwIfAborted();
     return undefined;
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
   }
 }
 

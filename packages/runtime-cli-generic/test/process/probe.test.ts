@@ -1,6 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextCheckPhase } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { blockEventLoop } from "../../../../test/block-event-loop.ts";
 import { isVersionAtLeast, probe, probeVersion } from "../../src/process/probe.ts";
 import { nodeCommand, scratchFolder } from "./children.ts";
 
@@ -19,6 +21,17 @@ test("a probe that hangs or cannot start has no result, and an aborted one throw
   expect(await probe({ command, env: {}, timeoutMs: 50 })).toBeUndefined();
   expect(await probe({ command: { file: "/no/such/program", args: [] }, env: {} })).toBeUndefined();
   await expect(probe({ command, env: {}, signal: AbortSignal.timeout(50) })).rejects.toThrow();
+});
+
+test("a probe that answered while this process was busy has its result", async () => {
+  const command = script('touch "$0.started"; until [ -e "$0.go" ]; do sleep 0.01; done; echo hi');
+  const result = probe({ command, env: { PATH: process.env.PATH ?? "" }, timeoutMs: 3000 });
+  await expect.poll(() => existsSync(`${command.path}.started`), { timeout: 20_000 }).toBe(true);
+  // After this phase of the event loop, timers run before any output is read.
+  await nextCheckPhase();
+  writeFileSync(`${command.path}.go`, "");
+  blockEventLoop(3100);
+  expect(await result).toMatchObject({ code: 0, stdout: "hi\n" });
 });
 
 test("a version is asked once per binary, and again after an upgrade", async () => {

@@ -1,4 +1,4 @@
-import { messageOf } from "@understudy/core/internal";
+import { messageOf, startSilenceTimer } from "@understudy/core/internal";
 
 /** The part of a connected `redis` (node-redis) client that the store uses. */
 export interface RedisClient {
@@ -32,11 +32,10 @@ export function boundedClient(link: Link, timeoutMs: number): RedisClient {
     async sendCommand(command: string[]): Promise<unknown> {
       const client = await link.load();
       assertUp();
-      let timer: NodeJS.Timeout | undefined;
+      let cancelTimer = (): void => {};
       const silence = new Promise<never>((_, reject) => {
-        // This timer is also what keeps the process alive for the reply. `setImmediate` lets a reply that arrived
-        // while the event loop was blocked be read first.
-        timer = setTimeout(() => setImmediate(reject, new Error(`no answer within ${timeoutMs} ms`)), timeoutMs);
+        // This timer is also what keeps the process alive for the reply.
+        cancelTimer = startSilenceTimer(timeoutMs, () => reject(new Error(`no answer within ${timeoutMs} ms`)));
       });
       try {
         return await Promise.race([client.sendCommand(command), silence]);
@@ -49,7 +48,7 @@ export function boundedClient(link: Link, timeoutMs: number): RedisClient {
         link.drop();
         throw error;
       } finally {
-        clearTimeout(timer);
+        cancelTimer();
       }
     },
   };
