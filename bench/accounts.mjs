@@ -77,8 +77,12 @@ async function growth(name, against, sizes) {
 async function fileLedger() {
   const root = await mkdtemp(join(tmpdir(), "understudy-bench-"));
   try {
-    const sizes = [1000, 10_000].map((entries) => ({ entries, calls: FILE_CALLS, dir: join(root, String(entries)) }));
-    return await growth("Ledger of 10,000 entries, file store", "1,000", sizes);
+    const sizes = [10_000, 100_000].map((entries) => ({
+      entries,
+      calls: FILE_CALLS,
+      dir: join(root, String(entries)),
+    }));
+    return await growth("Ledger of 100,000 entries, file store", "10,000", sizes);
   } finally {
     await rm(root, { recursive: true });
   }

@@ -11,6 +11,8 @@ const RUNS = 10_000;
 /** By then the caches are full and the hot code is compiled. */
 const WARM_RUNS = 2000;
 const WIDTH = 4;
+/** Idle connections close after the scripted server's 60 s, and the watchdog after 5 s. Until then they look like leaks. */
+const SETTLE_MS = { HTTP: 62_000, "child process": 6000 };
 
 async function holdings(signal, temporary) {
   await delay(300);
@@ -60,8 +62,7 @@ export async function endure(kind) {
       if (failure) throw failure.reason;
       server.play(["ok"]);
     }
-    // Idle keep-alive connections close by themselves; wait for that, or they would pass for a leak.
-    await delay(6000);
+    await delay(SETTLE_MS[kind]);
     return holdings(signal, temporary);
   }
 
