@@ -6,8 +6,9 @@ export class AnswerText {
   readonly #errorNotice: RegExp | undefined;
   #count = 0;
   #partId = "0";
-  #text = "";
-  /** The end of `#text` that may be the CLI's error notice, and has not been shown. */
+  /** Joined on demand: a string that grows by the token keeps the garbage collector busy. */
+  #pieces: string[] = [];
+  /** The end of the text that may be the CLI's error notice, and has not been shown. */
   #withheld = "";
   #state: "open" | "whole" | "abandoned" = "open";
 
@@ -18,13 +19,13 @@ export class AnswerText {
 
   /** The latest message since the last tool call. */
   get answer(): string {
-    return this.#state === "abandoned" ? "" : this.#text;
+    return this.#state === "abandoned" ? "" : this.#pieces.join("");
   }
 
   delta(text: string): void {
     if (this.#state !== "open") this.next();
     this.release();
-    this.#text += text;
+    this.#pieces.push(text);
     const cut = this.#errorNotice ? text.search(this.#errorNotice) : -1;
     if (cut !== -1) this.#withheld = text.slice(cut);
     if (cut !== 0)
@@ -39,7 +40,7 @@ export class AnswerText {
   /** A whole message, which its deltas may have told already. */
   message(text: string): void {
     if (this.#state !== "open") this.next();
-    const streamed = this.#text;
+    const streamed = this.#pieces.join("");
     if (text.startsWith(streamed)) {
       if (text.length > streamed.length) this.delta(text.slice(streamed.length));
     } else if (!streamed.endsWith(text) && !text.endsWith(streamed)) {
@@ -66,7 +67,7 @@ export class AnswerText {
     }
     this.release();
     this.#partId = String(++this.#count);
-    this.#text = "";
+    this.#pieces = [];
     this.#state = "open";
   }
 
