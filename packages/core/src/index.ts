@@ -1,13 +1,3 @@
-export { defineChain } from "./chain/define-chain.ts";
-export type {
-  Admission,
-  Candidate,
-  Chain,
-  ChainContext,
-  ChainDefinition,
-  ChainOptions,
-  Verdict,
-} from "./chain/definition.ts";
 export {
   AgentError,
   type AgentErrorData,
@@ -56,8 +46,18 @@ export {
   type ToolContext,
 } from "./contract/tool.ts";
 export type { Price, Prices, Rates, Spend, Usage } from "./contract/usage.ts";
-export type { HealthState, TargetHealth } from "./health/health-record.ts";
-export { defineRuntime } from "./leaf/define-runtime.ts";
+export { defineChain } from "./engine/chain/define-chain.ts";
+export type {
+  Admission,
+  Candidate,
+  Chain,
+  ChainContext,
+  ChainDefinition,
+  ChainOptions,
+  Verdict,
+} from "./engine/chain/definition.ts";
+export type { HealthState, TargetHealth } from "./engine/health/health-record.ts";
+export { defineRuntime } from "./engine/leaf/define-runtime.ts";
 export type {
   Resume,
   RuntimeDefinition,
@@ -65,5 +65,5 @@ export type {
   TurnEvent,
   TurnRequest,
   TurnResult,
-} from "./leaf/definition.ts";
-export { memoryStore } from "./state/memory-store.ts";
+} from "./engine/leaf/definition.ts";
+export { memoryStore } from "./engine/state/memory-store.ts";

@@ -1,28 +1,33 @@
 // Plumbing for the sibling packages, which pin this one exactly. Outside the compatibility promise.
-export { describeRoutes } from "./chain/describe-members.ts";
-export { claimModel, isOfFamily, splitModelId } from "./chain/model-ids.ts";
+
 export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts";
 export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";
 export { compact, extended, isRecord } from "./contract/json.ts";
 export { narrowerPermission, nearestEffort } from "./contract/levels.ts";
+export { isSecretName, redactMessage, redactSecrets } from "./contract/redact.ts";
+export { didYouMean, invalid, quote, unknownName } from "./contract/text/invalid-input.ts";
+export { suggest } from "./contract/text/suggest.ts";
+export { truncate } from "./contract/text/truncate.ts";
 export { addUsage, costOf, hasUsage, usageSince } from "./contract/usage.ts";
-export { classifyProviderFailure, type ProviderFailure, type ProviderFailureInput } from "./failures/classify.ts";
-export { parseJson } from "./failures/error-body.ts";
-export { parseResetTime } from "./failures/reset-time.ts";
-export { clearHealth, healthOf, listHealth } from "./health/health-snapshot.ts";
-export { outputInstruction } from "./leaf/structured-output.ts";
-export { checkRequest, choiceProblem } from "./run/check-request.ts";
-export { createRun, type RunScope } from "./run/create-run.ts";
-export { forwardEvents } from "./run/forward-events.ts";
-export { MAX_TIMER_MS, sleep, startSilenceTimer, startTimer, untilAborted } from "./run/timers.ts";
-export { whenAborted } from "./run/when-aborted.ts";
-export { mapRequests, withExecute } from "./run/with-execute.ts";
-export { callTool, type ToolOutcome } from "./schema/call-tool.ts";
-export { jsonSchemaOf, strictSchema } from "./schema/json-schema.ts";
-export { credentialFor } from "./secrets/credentials.ts";
-export { isSecretName, redactMessage, redactSecrets } from "./secrets/redact.ts";
-export { promptWithHistory } from "./session/transcript.ts";
-export { updateRecord } from "./state/update-record.ts";
-export { didYouMean, invalid, quote, unknownName } from "./text/invalid-input.ts";
-export { suggest } from "./text/suggest.ts";
-export { truncate } from "./text/truncate.ts";
+export { describeRoutes } from "./engine/chain/describe-members.ts";
+export { claimModel, isOfFamily, splitModelId } from "./engine/chain/model-ids.ts";
+export { clearHealth, healthOf, listHealth } from "./engine/health/health-snapshot.ts";
+export { outputInstruction } from "./engine/leaf/structured-output.ts";
+export { checkRequest, choiceProblem } from "./engine/run/check-request.ts";
+export { createRun, type RunScope } from "./engine/run/create-run.ts";
+export { forwardEvents } from "./engine/run/forward-events.ts";
+export { MAX_TIMER_MS, sleep, startSilenceTimer, startTimer, untilAborted } from "./engine/run/timers.ts";
+export { whenAborted } from "./engine/run/when-aborted.ts";
+export { mapRequests, withExecute } from "./engine/run/with-execute.ts";
+export { callTool, type ToolOutcome } from "./engine/schema/call-tool.ts";
+export { jsonSchemaOf, strictSchema } from "./engine/schema/json-schema.ts";
+export { credentialFor } from "./engine/secrets/credentials.ts";
+export { promptWithHistory } from "./engine/session/transcript.ts";
+export { updateRecord } from "./engine/state/update-record.ts";
+export {
+  classifyProviderFailure,
+  type ProviderFailure,
+  type ProviderFailureInput,
+} from "./vendors/failures/classify.ts";
+export { parseJson } from "./vendors/failures/error-body.ts";
+export { parseResetTime } from "./vendors/failures/reset-time.ts";

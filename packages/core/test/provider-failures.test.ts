@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { classifyProviderFailure } from "../src/failures/classify.ts";
-import { FAILURE_RULES } from "../src/failures/rules.ts";
+import { classifyProviderFailure } from "../src/vendors/failures/classify.ts";
+import { FAILURE_RULES } from "../src/vendors/failures/rules.ts";
 import { NOW, PROVIDER_FAILURES } from "./fixtures/provider-failures.ts";
 
 describe("a provider's response", () => {

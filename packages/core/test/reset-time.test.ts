@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { parseResetTime } from "../src/failures/reset-time.ts";
+import { parseResetTime } from "../src/vendors/failures/reset-time.ts";
 
 const NOW = Date.parse("2026-12-10T12:00:00Z"); // A Thursday.
 const iso = (text: string, now = NOW) => {

@@ -1,5 +1,5 @@
-import { redactMessage } from "../secrets/redact.ts";
 import { compact } from "./json.ts";
+import { redactMessage } from "./redact.ts";
 import type { Attempt } from "./response.ts";
 import type { Usage } from "./usage.ts";
 

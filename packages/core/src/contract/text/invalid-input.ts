@@ -1,0 +1,24 @@
+import { AgentError } from "../agent-error.ts";
+import { suggest } from "./suggest.ts";
+import { truncate } from "./truncate.ts";
+
+const MAX_QUOTED_LENGTH = 200;
+
+export function invalid(message: string): AgentError {
+  return new AgentError({ kind: "invalid_request", message });
+}
+
+/** A user's text for a message: bounded, and with its control characters escaped. */
+export function quote(text: string): string {
+  return JSON.stringify(truncate(text, MAX_QUOTED_LENGTH));
+}
+
+/** A sentence that names the near miss, with its leading space; empty when there is none. */
+export function didYouMean(typed: string, valid: readonly string[]): string {
+  const near = suggest(typed, valid);
+  return near === undefined ? "" : ` Did you mean "${near}"?`;
+}
+
+export function unknownName(what: string, typed: string, valid: readonly string[]): string {
+  return `Unknown ${what} ${quote(typed)}.${didYouMean(typed, valid)} Use one of: ${valid.join(", ")}.`;
+}

@@ -1,0 +1,1 @@
+export { type ClampedEffort, clampEffort, effortLevels } from "./vendors/effort.ts";

@@ -1,0 +1,76 @@
+import { AgentError, messageOf } from "../../contract/agent-error.ts";
+import type { ModelInfo, ProbeOptions, RuntimeStatus } from "../../contract/runtime.ts";
+import type { TargetHealth } from "../health/health-record.ts";
+import { healthWithModels, resetTarget } from "../health/health-snapshot.ts";
+import { choiceProblem } from "../run/check-request.ts";
+import { streamOf } from "../run/start-run.ts";
+import { withExecute } from "../run/with-execute.ts";
+import { memoryStore } from "../state/memory-store.ts";
+import { attemptLoop } from "./attempt-loop.ts";
+import { openChainRun } from "./chain-run.ts";
+import type { Candidate, Chain, ChainDefinition } from "./definition.ts";
+import { describeMembers, distinctRuntimes, HEALTH_STORE } from "./describe-members.ts";
+
+/**
+ * Builds a chain on the attempt loop that `failover` and `rotate` use: health, model resolution, handoff and the
+ * shared deadline come with it. Throws `invalid_request` for an invalid option.
+ */
+export function defineChain(definition: ChainDefinition): Chain {
+  const { id, afterSideEffects, cooldownMs = 0 } = definition;
+  const problem =
+    choiceProblem("afterSideEffects", afterSideEffects, ["handoff", "stop"]) ??
+    (cooldownMs >= 0 ? undefined : `cooldownMs must be a number from 0 up, not ${cooldownMs}.`);
+  if (problem) throw new AgentError({ kind: "invalid_request", message: problem, runtime: id });
+  const ownStore = definition.store ?? memoryStore();
+
+  return withExecute<Omit<Chain, "execute">>({
+    id,
+    stream: streamOf(id, (run) => attemptLoop(openChainRun(definition, ownStore, run))),
+    describe: (options: ProbeOptions = {}) => describeMembers(definition, options),
+
+    async healthCheck(options: ProbeOptions = {}): Promise<RuntimeStatus> {
+      const members = await Promise.all((await definition.members(options)).map((member) => statusOf(member, options)));
+      if (members.some(({ ok }) => ok)) return { runtime: id, ok: true, members };
+      return { runtime: id, ok: false, members, message: `No member of ${id} is ready: see members.` };
+    },
+
+    async listModels(options: ProbeOptions = {}): Promise<ModelInfo[]> {
+      const lists = await Promise.allSettled(
+        distinctRuntimes(await definition.members(options)).map((member) =>
+          member.runtime.listModels(probeOptions(member, options)),
+        ),
+      );
+      if (lists[0]?.status === "rejected" && lists.every(({ status }) => status === "rejected")) throw lists[0].reason;
+      const models = lists.flatMap((list) => (list.status === "fulfilled" ? list.value : []));
+      return [...new Map(models.map((model) => [`${model.runtime} ${model.id}`, model])).values()];
+    },
+
+    async health(options: ProbeOptions = {}): Promise<TargetHealth[]> {
+      const targets = await describeMembers(definition, options);
+      return (
+        await Promise.all(targets.map((target) => healthWithModels(target[HEALTH_STORE] ?? ownStore, target)))
+      ).flat();
+    },
+
+    async resetHealth(options: Parameters<Chain["resetHealth"]>[0] = {}): Promise<void> {
+      for (const target of await describeMembers(definition, options)) {
+        const { runtime = target.runtime, account = target.account } = options;
+        if (runtime === target.runtime && account === target.account)
+          await resetTarget(target[HEALTH_STORE] ?? ownStore, target);
+      }
+    },
+  });
+}
+
+function probeOptions({ credentials }: Candidate, options: ProbeOptions): ProbeOptions {
+  return credentials ? { ...options, credentials } : options;
+}
+
+async function statusOf(member: Candidate, options: ProbeOptions): Promise<RuntimeStatus> {
+  const { runtime, account } = member;
+  const status = await runtime.healthCheck(probeOptions(member, options)).catch((error: unknown) => {
+    options.signal?.throwIfAborted();
+    return { runtime: runtime.id, ok: false, message: messageOf(error) };
+  });
+  return account === undefined ? status : { ...status, account };
+}

@@ -1,0 +1,86 @@
+import type { AgentRequest, Credentials } from "../../contract/request.ts";
+import type { AgentResponse, Attempt, Warning } from "../../contract/response.ts";
+import type { AgentRuntime, ProbeOptions, Target } from "../../contract/runtime.ts";
+import type { StateStore } from "../../contract/state-store.ts";
+import type { Prices } from "../../contract/usage.ts";
+import type { TargetHealth } from "../health/health-record.ts";
+
+/** A runtime that a chain may try. */
+export interface Candidate {
+  readonly runtime: AgentRuntime;
+  /** Its own model chain, tried in order. */
+  readonly models?: readonly string[] | undefined;
+  /** Replaces the request's credentials for this candidate. */
+  readonly credentials?: Credentials | undefined;
+  /** Names those credentials in attempts and health records. */
+  readonly account?: string | undefined;
+}
+
+/** `true` accepts. `false`, or a reason that the next member is told, moves on. */
+export type Verdict = boolean | string;
+
+/** How a chain behaves. `store`, `afterSideEffects`, `allowTextOnly` and `prices` also reach the chains inside it. */
+export interface ChainOptions {
+  readonly id?: string | undefined;
+  /** Where health is kept. Default: the enclosing chain's store, else this chain's own memory. */
+  readonly store?: StateStore | undefined;
+  /** After something was changed: pass on a record of it (default), or fail. If any enclosing chain stops, all do. */
+  readonly afterSideEffects?: "handoff" | "stop" | undefined;
+  /** Lets a member with no file tools answer a request that needs files changed. */
+  readonly allowTextOnly?: boolean | undefined;
+  /** Models to fall back on, each for the members that it belongs to. `openai/gpt-5.4` names its provider. */
+  readonly fallbackModels?: readonly string[] | undefined;
+  /** The cooldown after a rate or quota limit that names no reset time. Default 2 minutes. */
+  readonly cooldownMs?: number | undefined;
+  /** When every member is down, waits for the earliest reset that falls within the request's `timeoutMs`. */
+  readonly waitForReset?: boolean | undefined;
+  readonly prices?: Prices | undefined;
+  /** Judges each answer, for example by running the tests. An error that it throws ends the run. */
+  accept?(response: AgentResponse<unknown>, request: AgentRequest<unknown>): Verdict | Promise<Verdict>;
+}
+
+export interface ChainContext {
+  /** The `store` given to this chain or an enclosing one. */
+  readonly store?: StateStore | undefined;
+  /** The `id` that the response's session will have. */
+  readonly sessionId: string;
+  readonly signal: AbortSignal;
+  /** The `prices` given to this chain or an enclosing one. */
+  readonly prices?: Prices | undefined;
+  warn(warning: Warning): void;
+}
+
+/** Leave to start one attempt. */
+export interface Admission {
+  /** Lowers the attempt's cost cap. */
+  readonly maxCostUsd?: number | undefined;
+  /** Called once, however the attempt ends; with a `skipped` attempt if it never started. An error becomes a warning. */
+  settle(attempt: Attempt): void | Promise<void>;
+}
+
+/** What `defineChain` builds a chain from. */
+export interface ChainDefinition extends ChainOptions {
+  readonly id: string;
+  /** Everyone who could answer. The first is the primary, whom the request's `model` is meant for. */
+  members(options: ProbeOptions): readonly Candidate[] | Promise<readonly Candidate[]>;
+  /** Whom to try for this request, in order; read one at a time. Default: `members`. */
+  plan?(request: AgentRequest<unknown>, context: ChainContext): Iterable<Candidate> | Promise<Iterable<Candidate>>;
+  /** A reason to skip a target, here and in every chain inside. Its `model` is the one that it would be given. */
+  exclude?(target: Target): string | undefined;
+  /**
+   * Called before each attempt, here and in every chain inside; once, if several of them share the function.
+   * An `AgentError` that it throws skips the target, and ends the run if it is a `budget_exceeded` of scope `request`.
+   */
+  admit?(
+    target: Target,
+    request: AgentRequest<unknown>,
+    context: ChainContext,
+  ): Admission | undefined | Promise<Admission | undefined>;
+}
+
+export interface Chain extends AgentRuntime {
+  /** Each target's health as the store has it, with an entry for each of its cooling models. Asks no vendor. */
+  health(options?: ProbeOptions): Promise<TargetHealth[]>;
+  /** Ends cooldowns and lifts auth and billing blocks: all of this chain's, or those that match. */
+  resetHealth(options?: ProbeOptions & { readonly runtime?: string; readonly account?: string }): Promise<void>;
+}

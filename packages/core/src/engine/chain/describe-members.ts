@@ -1,0 +1,60 @@
+import { messageOf } from "../../contract/agent-error.ts";
+import { extended } from "../../contract/json.ts";
+import type { AgentRuntime, ProbeOptions, Target } from "../../contract/runtime.ts";
+import type { StateStore } from "../../contract/state-store.ts";
+import type { Candidate, ChainDefinition } from "./definition.ts";
+
+/** Asks a chain for one target per runtime, so that routing to a pool does not grow with its accounts. */
+const ROUTING: unique symbol = Symbol.for("understudy.routing");
+/** On the targets of a chain with a store of its own, which is where an enclosing chain must look for their health. */
+export const HEALTH_STORE: unique symbol = Symbol.for("understudy.healthStore");
+
+export type DescribeOptions = ProbeOptions & { readonly [ROUTING]?: boolean };
+export type ChainTarget = Target & { readonly [HEALTH_STORE]?: StateStore };
+
+/** A member that cannot even describe itself is unavailable; it does not take the chain down. */
+export async function describeCandidate(candidate: Candidate, options: DescribeOptions): Promise<ChainTarget[]> {
+  const { runtime, credentials = options.credentials, account } = candidate;
+  try {
+    const targets = await runtime.describe(extended(options, { credentials }));
+    return account === undefined ? targets : targets.map((target) => ({ account, ...target }));
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    return [{ runtime: runtime.id, endpoint: runtime.id, families: [], supports: {}, unavailable: messageOf(error) }];
+  }
+}
+
+/** As `describeCandidate`, with one target standing for all of a pool's accounts. */
+export function describeRoutes(candidate: Candidate, options: ProbeOptions): Promise<Target[]> {
+  return describeCandidate(candidate, extended(options, { [ROUTING]: true }));
+}
+
+export async function describeMembers(definition: ChainDefinition, options: DescribeOptions): Promise<ChainTarget[]> {
+  const members = await definition.members(options);
+  const described = (options[ROUTING] ? distinctRuntimes(members) : members).map(async (member) =>
+    (await describeCandidate(member, options)).map(
+      (target): ChainTarget => ({
+        ...(definition.store && { [HEALTH_STORE]: definition.store }),
+        ...target,
+        ...(member.models && { model: member.models[0] }),
+        via: [definition.id, ...(target.via ?? [])],
+      }),
+    ),
+  );
+  return (await Promise.all(described)).flat();
+}
+
+const distinctByList = new WeakMap<readonly Candidate[], Candidate[]>();
+
+/** The first candidate of each runtime and model chain. A pool returns the same list until it changes. */
+export function distinctRuntimes(members: readonly Candidate[]): Candidate[] {
+  let distinct = distinctByList.get(members);
+  if (!distinct) {
+    const seen = new Set<AgentRuntime>();
+    distinct = members.filter(
+      ({ runtime, models }) => models !== undefined || (!seen.has(runtime) && seen.add(runtime)),
+    );
+    distinctByList.set(members, distinct);
+  }
+  return distinct;
+}

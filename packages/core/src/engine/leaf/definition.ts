@@ -1,0 +1,106 @@
+import type { TextDiscardEvent, UsageEvent, WarningEvent } from "../../contract/events.ts";
+import type { Effort, Permission } from "../../contract/levels.ts";
+import type { AgentRequest, Credential, Patience } from "../../contract/request.ts";
+import type { ModelInfo, ProbeOptions, RuntimeOptions, RuntimeStatus, Target } from "../../contract/runtime.ts";
+import type { JsonSchema } from "../../contract/schema.ts";
+import type { Message } from "../../contract/session.ts";
+import type { Price, Spend, Usage } from "../../contract/usage.ts";
+
+/** What `defineRuntime` builds a runtime from. Only `id` and `run` are needed. */
+export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effort" | "permission" | "prices"> {
+  readonly id: string;
+  /**
+   * One turn: yields its events, returns its answer, or throws an `AgentError`. It stops when `request.signal` fires,
+   * and cleans up in `finally`. An array yields several events at once; an empty one only resets the idle timer.
+   */
+  run(request: TurnRequest): AsyncGenerator<TurnEvent | readonly TurnEvent[], TurnResult, undefined>;
+  /** Called before every attempt, so keep it cheap. A run on an `unavailable` target fails without calling `run`. */
+  describe?(options: ProbeOptions): TargetDescription | Promise<TargetDescription>;
+  healthCheck?(options: ProbeOptions): Promise<Omit<RuntimeStatus, "runtime">>;
+  listModels?(options: ProbeOptions): Promise<Omit<ModelInfo, "runtime">[]>;
+  /** The levels that a model takes; empty when it has no such setting. Default: all. */
+  efforts?(model: string | undefined): readonly Effort[] | undefined;
+  /** Whether `run` enforces this schema itself. If not, the prompt asks for JSON. The answer is validated either way. */
+  nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
+  /** Prices the usage that `run` reports without a cost. */
+  price?(model: string): Price | undefined | Promise<Price | undefined>;
+  /** How long a cancelled `run` may take to return before the run ends without it. Default 2 s. */
+  readonly cleanupTimeoutMs?: number;
+}
+
+export interface TargetDescription
+  extends Partial<Omit<Target, "runtime" | "fingerprint" | "account" | "model" | "via">> {
+  /** The credential that a run would use. It is fingerprinted, and redacted from all output. */
+  readonly credential?: Credential | undefined;
+  /** Other values to redact, such as a header's. */
+  readonly secrets?: readonly string[];
+}
+
+/** A checked request with the defaults, the ceiling and the clamps applied. `cwd` is absolute and exists. */
+export interface TurnRequest
+  extends Omit<AgentRequest, "session" | "output" | "timeoutMs" | "idleTimeoutMs" | "patience" | "signal"> {
+  /** The session's transcript, then the caller's `history`. */
+  readonly history: readonly Message[];
+  readonly permission: Permission;
+  /** Fires on abort, on either timeout and at the cost cap. */
+  readonly signal: AbortSignal;
+  /** Set when `nativeOutput` accepted the request's schema. */
+  readonly outputSchema?: JsonSchema | undefined;
+  /** Set when the vendor's session belongs to this runtime, credential, tenant and directory. */
+  readonly resume?: Resume | undefined;
+  /** Epoch milliseconds at which `timeoutMs` ends the run. */
+  readonly deadline?: number | undefined;
+  /** How long to keep retrying. Ask at the first error: a chain then checks whether another member is ready. */
+  patience(defaults?: Patience): Promise<Patience>;
+}
+
+export interface Resume {
+  /** Letters, digits and `_.:-`, starting with a letter or digit, so it is safe in argv and in a file name. */
+  readonly id: string;
+  /** The end of `history` that the vendor's session has not seen. If the session is gone, start afresh with all of it. */
+  readonly unseen: readonly Message[];
+  /** The `sessionTotals` of the turn before. */
+  readonly totals?: Spend | undefined;
+}
+
+/** What `run` yields. The run adds the attempt events and `run-end`. */
+export type TurnEvent =
+  | {
+      readonly type: "text-delta" | "reasoning-delta";
+      readonly text: string;
+      /** Default: one part until the next tool call. */
+      readonly partId?: string;
+    }
+  | TextDiscardEvent
+  | {
+      readonly type: "tool-call";
+      readonly id: string;
+      readonly name: string;
+      readonly input?: unknown;
+      /** Default: true for the caller's tools marked `readOnly`, else false. */
+      readonly readOnly?: boolean;
+    }
+  | { readonly type: "tool-result"; readonly id: string; readonly output?: string; readonly isError?: boolean }
+  | (UsageEvent & {
+      /** The model that really answered, which is the one to price. */
+      readonly model?: string;
+    })
+  | WarningEvent;
+
+export interface TurnResult {
+  /** The final answer. An empty one fails the attempt, unless there is an `output`. */
+  readonly text: string;
+  /** The value for `outputSchema`, when it does not come as JSON in `text`. */
+  readonly output?: unknown;
+  /** The model that really answered. */
+  readonly model?: string | undefined;
+  /** The effort really applied, when it differs from the request's; `null` when none was. */
+  readonly effort?: Effort | null | undefined;
+  /** This turn's totals. Default: the last `usage` event. */
+  readonly usage?: Usage | undefined;
+  readonly costUsd?: number | undefined;
+  /** The vendor's session id, when a later turn can resume it. */
+  readonly sessionId?: string | undefined;
+  /** Comes back as `resume.totals`, for a vendor whose figures are cumulative over resumes. */
+  readonly sessionTotals?: Spend | undefined;
+}

@@ -1,0 +1,82 @@
+import { compact } from "../../contract/json.ts";
+import {
+  addUsage,
+  costOf,
+  hasUsage,
+  type Price,
+  type Prices,
+  type Spend,
+  type Usage,
+  usageSince,
+} from "../../contract/usage.ts";
+import type { RuntimeDefinition } from "./definition.ts";
+
+/** One attempt's usage and cost, over its turn and a repair turn. */
+export class SpendMeter {
+  readonly #definition: RuntimeDefinition;
+  readonly #overrides: Prices;
+  #earlierTurns: Spend | undefined;
+  #turn: Spend = { usage: {} };
+  #model: string | undefined;
+
+  constructor(definition: RuntimeDefinition, chainPrices: Prices | undefined, model: string | undefined) {
+    this.#definition = definition;
+    this.#overrides = { ...chainPrices, ...definition.prices };
+    this.#model = model;
+  }
+
+  /** The model that really answered, once the runtime has said so. */
+  get model(): string | undefined {
+    return this.#model;
+  }
+
+  get total(): Spend {
+    const earlier = this.#earlierTurns;
+    const { usage, costUsd } = this.#turn;
+    if (!earlier) return this.#turn;
+    if (!hasUsage(usage) && costUsd === undefined) return earlier;
+    const isKnown = earlier.costUsd !== undefined && costUsd !== undefined;
+    return compact({ usage: addUsage(earlier.usage, usage), costUsd: isKnown ? earlier.costUsd + costUsd : undefined });
+  }
+
+  startRepair(): void {
+    this.#earlierTurns = this.total;
+    this.#turn = { usage: {} };
+  }
+
+  /** Takes the turn's running totals. What is left out stays as it was. */
+  async update(report: { usage?: Usage; costUsd?: number; model?: string }): Promise<void> {
+    const asked = this.#model;
+    this.#model = report.model ?? asked;
+    const usage = report.usage && hasUsage(report.usage) ? compact(report.usage) : this.#turn.usage;
+    const override = this.#override(this.#model) ?? this.#override(asked);
+    const costUsd =
+      this.#priced(usage, override) ??
+      report.costUsd ??
+      (hasUsage(usage) && this.#hasGrown(usage) ? this.#priced(usage, await this.#listPrice()) : undefined) ??
+      this.#turn.costUsd;
+    this.#turn = compact({ usage, costUsd });
+  }
+
+  #hasGrown(usage: Usage): boolean {
+    const { usage: last, costUsd } = this.#turn;
+    return costUsd === undefined || usage.inputTokens !== last.inputTokens || usage.outputTokens !== last.outputTokens;
+  }
+
+  #override(model: string | undefined): Price | undefined {
+    return model !== undefined && Object.hasOwn(this.#overrides, model) ? this.#overrides[model] : undefined;
+  }
+
+  async #listPrice(): Promise<Price | undefined> {
+    return this.#model === undefined ? undefined : this.#definition.price?.(this.#model);
+  }
+
+  #priced(usage: Usage, price: Price | undefined): number | undefined {
+    if (!price) return undefined;
+    const { usage: last, costUsd } = this.#turn;
+    if (!price.tiers?.length || costUsd === undefined) return costOf(usage, price);
+    // A tier applies to one request's size, and each report adds about one request.
+    const added = costOf(usageSince(usage, last), price);
+    return added === undefined ? undefined : costUsd + added;
+  }
+}

@@ -1,0 +1,30 @@
+import { redactSecrets } from "../../contract/redact.ts";
+import type { Message } from "../../contract/session.ts";
+import { truncate } from "../../contract/text/truncate.ts";
+
+const MAX_MESSAGES = 200;
+const MAX_CHARACTERS = 100_000;
+/** Half the total, so that the latest question and its answer always fit. */
+const MAX_MESSAGE_CHARACTERS = MAX_CHARACTERS / 2;
+
+/** The latest messages that fit in a session, starting with one of the user's. */
+export function boundedTranscript(messages: readonly Message[], secrets: readonly string[]): Message[] {
+  const kept: Message[] = [];
+  let room = MAX_CHARACTERS;
+  for (const { role, text } of messages.slice(-MAX_MESSAGES).reverse()) {
+    const bounded = truncate(redactSecrets(text, secrets), MAX_MESSAGE_CHARACTERS);
+    room -= bounded.length;
+    if (room < 0) break;
+    kept.push({ role, text: bounded });
+  }
+  while (kept.at(-1)?.role === "assistant") kept.pop();
+  return kept.reverse();
+}
+
+/** One prompt that carries the earlier turns, for a runtime that takes no list of messages. */
+export function promptWithHistory(history: readonly Message[], prompt: string): string {
+  if (history.length === 0) return prompt;
+  // As JSON, a message cannot pose as the end of the list or as another speaker.
+  const turns = history.map(({ role, text }) => JSON.stringify({ role, text })).join("\n");
+  return `The conversation so far, oldest first, one JSON message per line:\n${turns}\n\nThe user's new message:\n${prompt}`;
+}

@@ -1,0 +1,51 @@
+import type { StateRecord, StateStore } from "../../contract/state-store.ts";
+
+interface Entry {
+  /** Kept as JSON, so that callers share no object with the store, as with every other store. */
+  readonly json: string;
+  readonly version: string;
+  readonly expiresAt: number;
+}
+
+const MIN_SWEEP_SIZE = 1024;
+
+/** A `StateStore` for one process. It starts no timer. */
+export function memoryStore(): StateStore {
+  const entries = new Map<string, Entry>();
+  let writes = 0;
+  let sweepAtSize = MIN_SWEEP_SIZE;
+
+  function live(key: string): Entry | undefined {
+    const entry = entries.get(key);
+    if (!entry || entry.expiresAt > Date.now()) return entry;
+    entries.delete(key);
+    return undefined;
+  }
+
+  function read(key: string): StateRecord | undefined {
+    const entry = live(key);
+    return entry && { key, value: JSON.parse(entry.json), version: entry.version };
+  }
+
+  /** Drops expired records that nobody reads again, at a constant cost per write. */
+  function sweep(): void {
+    if (entries.size < sweepAtSize) return;
+    for (const key of entries.keys()) live(key);
+    sweepAtSize = Math.max(MIN_SWEEP_SIZE, entries.size * 2);
+  }
+
+  return {
+    get: async (key) => read(key),
+    async compareAndSet(key, version, value, options) {
+      if (live(key)?.version !== version) return false;
+      const expiresAt = Date.now() + (options?.ttlMs ?? Infinity);
+      entries.set(key, { json: JSON.stringify(value), version: String(++writes), expiresAt });
+      sweep();
+      return true;
+    },
+    async delete(key) {
+      entries.delete(key);
+    },
+    list: async (prefix) => [...entries.keys()].flatMap((key) => (key.startsWith(prefix) && read(key)) || []),
+  };
+}

@@ -1,1 +1,0 @@
-export { apiKeyFromEnv, findProvider, PROVIDER_IDS, PROVIDERS, type Provider, type ProviderId } from "./providers.ts";
