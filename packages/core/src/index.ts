@@ -1,3 +1,4 @@
+export type { Approve, FileChange, PendingCall, PlanStep, ToolAction } from "./contract/action.ts";
 export {
   AgentError,
   type AgentErrorData,
@@ -7,9 +8,12 @@ export {
 } from "./contract/agent-error.ts";
 export type {
   AgentEvent,
+  ApprovalRequestEvent,
+  ApprovalResultEvent,
   AttemptEndEvent,
   AttemptSkipEvent,
   AttemptStartEvent,
+  PlanEvent,
   ReasoningDeltaEvent,
   RunEndEvent,
   TextDeltaEvent,
@@ -34,7 +38,7 @@ export type {
   Target,
 } from "./contract/runtime.ts";
 export type { JsonSchema, PlainSchema, Schema, StandardSchema } from "./contract/schema.ts";
-export type { Message, Session, VendorSession } from "./contract/session.ts";
+export type { AttemptWork, Message, Session, TurnWork, VendorSession } from "./contract/session.ts";
 export type { StateRecord, StateStore } from "./contract/state-store.ts";
 export {
   defineTool,
@@ -59,6 +63,7 @@ export type {
 export type { HealthState, TargetHealth } from "./engine/health/health-record.ts";
 export { defineRuntime } from "./engine/leaf/define-runtime.ts";
 export type {
+  Inbox,
   Resume,
   RuntimeDefinition,
   TargetDescription,

@@ -1,3 +1,4 @@
+import type { PendingCall, PlanStep, ToolAction } from "./action.ts";
 import type { AgentErrorData } from "./agent-error.ts";
 import type { AgentResponse, Attempt, AttemptLabel, Warning } from "./response.ts";
 import type { Spend } from "./usage.ts";
@@ -45,6 +46,8 @@ export interface ToolCallEvent {
   readonly input: unknown;
   /** True only when the tool is known to change nothing. */
   readonly readOnly: boolean;
+  /** Absent where the runtime does not know what the tool does. */
+  readonly action?: ToolAction;
 }
 
 export interface ToolResultEvent {
@@ -53,6 +56,26 @@ export interface ToolResultEvent {
   readonly id: string;
   readonly output: string;
   readonly isError: boolean;
+}
+
+/** The request's `approve` is being asked. An `approval-result` follows, unless the attempt ends first. */
+export interface ApprovalRequestEvent extends PendingCall {
+  readonly type: "approval-request";
+}
+
+export interface ApprovalResultEvent {
+  readonly type: "approval-result";
+  /** The `id` of its `approval-request`. */
+  readonly id: string;
+  readonly approved: boolean;
+  /** What the model is told of a denial. */
+  readonly reason?: string;
+}
+
+/** The agent's whole plan: each replaces the one before. */
+export interface PlanEvent {
+  readonly type: "plan";
+  readonly steps: readonly PlanStep[];
 }
 
 /** The current attempt's running total: each replaces the one before. */
@@ -79,6 +102,9 @@ export type AgentEvent =
   | TextDiscardEvent
   | ToolCallEvent
   | ToolResultEvent
+  | ApprovalRequestEvent
+  | ApprovalResultEvent
+  | PlanEvent
   | UsageEvent
   | WarningEvent
   | RunEndEvent;

@@ -1,3 +1,4 @@
+import type { Approve } from "./action.ts";
 import type { Effort, Permission } from "./levels.ts";
 import type { Schema } from "./schema.ts";
 import type { Message, Session } from "./session.ts";
@@ -65,4 +66,13 @@ export interface AgentRequest<T = undefined> {
   readonly patience?: Partial<Patience> | undefined;
   /** `false` takes away a CLI's own file, shell and web tools, or fails `unsupported`. */
   readonly builtinTools?: boolean | undefined;
+  /**
+   * Names the run in a chain's `store`, under its `tenant`. A second call with the same id and prompt continues the
+   * first, waits for it, or returns its result.
+   */
+  readonly runId?: string | undefined;
+  /** Asked before every call that can change something. A runtime that cannot ask fails `unsupported`. */
+  readonly approve?: Approve | undefined;
+  /** Messages for the running turn. The run does not wait for the iterable to end. */
+  readonly steering?: AsyncIterable<string> | undefined;
 }

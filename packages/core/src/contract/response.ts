@@ -1,3 +1,4 @@
+import type { FileChange } from "./action.ts";
 import type { AgentErrorData } from "./agent-error.ts";
 import type { Effort } from "./levels.ts";
 import type { Session } from "./session.ts";
@@ -26,6 +27,8 @@ export interface Attempt extends AttemptLabel, Spend {
   readonly outcome: "succeeded" | "failed" | "skipped";
   /** Why it failed or was skipped. */
   readonly error?: AgentErrorData;
+  /** In a chain: the files that differ in `cwd` after it. */
+  readonly changes?: readonly FileChange[];
   /** Epoch milliseconds. */
   readonly startedAt: number;
   readonly durationMs: number;

@@ -16,6 +16,8 @@ export interface AgentRuntime {
   /** Spends no tokens. */
   healthCheck(options?: ProbeOptions): Promise<RuntimeStatus>;
   listModels(options?: ProbeOptions): Promise<ModelInfo[]>;
+  /** Ends the connections that it keeps alive. It can still be used afterwards. */
+  close?(): Promise<void>;
 }
 
 /**
@@ -44,6 +46,8 @@ export interface Capabilities {
   readonly resume?: boolean;
   /** Reports spend while it works, so that `maxCostUsd` can stop it part-way. */
   readonly costCap?: boolean;
+  /** Asks before each of its own calls that can change something. Unless this is true, `approve` is refused. */
+  readonly approvals?: boolean;
   /** The levels that it can enforce on this machine. */
   readonly permissions?: readonly Permission[];
 }

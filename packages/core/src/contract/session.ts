@@ -1,3 +1,5 @@
+import type { FileChange, PlanStep } from "./action.ts";
+import type { ToolCall } from "./tool.ts";
 import type { Spend } from "./usage.ts";
 
 export interface Message {
@@ -15,7 +17,41 @@ export interface Session {
   readonly id: string;
   /** The latest turns as plain text, for a runtime that cannot resume the vendor's own session. */
   readonly transcript: readonly Message[];
+  /** That of the runtime which gave the latest answer. */
   readonly vendor?: VendorSession;
+  /** Those of the other runtimes that have answered, one each, so that a runtime which comes back resumes its own. */
+  readonly earlierVendors?: readonly VendorSession[];
+  /** What was done in the turns that did more than answer, oldest first. */
+  readonly work?: readonly TurnWork[];
+  /** How many messages the conversation has had, with those that no longer fit in `transcript`. */
+  readonly messageCount?: number;
+}
+
+export interface TurnWork {
+  /** How many messages came before this turn's prompt. */
+  readonly position: number;
+  readonly attempts: readonly AttemptWork[];
+  /** The turn has a prompt in the transcript, and no answer. */
+  readonly unfinished?: boolean;
+  /** What the user added while it ran. */
+  readonly steering?: readonly string[];
+  /** The `runId` that it ran under. */
+  readonly runId?: string;
+}
+
+/** What one agent did in a turn. Long values are shortened. */
+export interface AttemptWork {
+  readonly runtime: string;
+  /** Why it gave no accepted answer: an error's kind, or the reason for rejecting it. */
+  readonly stopped?: string;
+  readonly lastText?: string;
+  readonly toolCalls: readonly ToolCall[];
+  /** How many more calls it made, which no longer fit. */
+  readonly omittedCalls?: number;
+  readonly plan?: readonly PlanStep[];
+  readonly changes?: readonly FileChange[];
+  /** Its changes to files were rolled back. */
+  readonly undone?: boolean;
 }
 
 /** The vendor's own session, resumed only where `binding` matches. */
@@ -26,4 +62,6 @@ export interface VendorSession {
   readonly binding: string;
   /** The vendor's running totals, for a CLI that reports them cumulatively over resumes. */
   readonly totals?: Spend;
+  /** How many of the conversation's messages it has seen. Default: all. */
+  readonly seen?: number;
 }

@@ -47,4 +47,6 @@ export interface ToolCall {
   /** `unfinished`: the attempt ended first, so the call may have had part of its effect. */
   readonly status: "completed" | "failed" | "unfinished";
   readonly output?: string;
+  /** `approve` denied it, so it had no effect. Its `status` is `failed`. */
+  readonly denied?: boolean;
 }

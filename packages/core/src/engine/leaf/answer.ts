@@ -46,7 +46,7 @@ export async function answer<T>(attempt: LeafAttempt<T>): Promise<Answer<T>> {
 
 async function turnRequest<T>(attempt: LeafAttempt<T>): Promise<TurnRequest> {
   const { definition, run, leaf, supervisor, warn } = attempt;
-  const { session, output, timeoutMs: _run, idleTimeoutMs: _idle, ...passed } = run.request;
+  const { session, output, timeoutMs: _run, idleTimeoutMs: _idle, approve: _approve, ...passed } = run.request;
   const model = passed.model ?? definition.model;
   const schema = output && jsonSchemaOf(output);
   const isNative = schema !== undefined && definition.nativeOutput?.(schema, model) === true;

@@ -1,4 +1,5 @@
-import type { TextDiscardEvent, UsageEvent, WarningEvent } from "../../contract/events.ts";
+import type { PendingCall, ToolAction } from "../../contract/action.ts";
+import type { PlanEvent, TextDiscardEvent, UsageEvent, WarningEvent } from "../../contract/events.ts";
 import type { Effort, Permission } from "../../contract/levels.ts";
 import type { AgentRequest, Credential, Patience } from "../../contract/request.ts";
 import type { ModelInfo, ProbeOptions, RuntimeOptions, RuntimeStatus, Target } from "../../contract/runtime.ts";
@@ -24,6 +25,14 @@ export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effor
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
   /** Prices the usage that `run` reports without a cost. */
   price?(model: string): Price | undefined | Promise<Price | undefined>;
+  /** The size of a model's context, to which the record of earlier work is fitted. Default: 128,000. */
+  contextTokens?(model: string | undefined): number | undefined | Promise<number | undefined>;
+  /**
+   * Gets ready for a turn that may never come: asks no model, changes no file and runs no tool. `request.signal` fires
+   * when the run ends, and whatever `run` has not taken over by then is let go. Its errors are ignored.
+   */
+  standby?(request: TurnRequest): Promise<void>;
+  close?(): Promise<void>;
   /** How long a cancelled `run` may take to return before the run ends without it. Default 2 s. */
   readonly cleanupTimeoutMs?: number;
 }
@@ -38,7 +47,21 @@ export interface TargetDescription
 
 /** A checked request with the defaults, the ceiling and the clamps applied. `cwd` is absolute and exists. */
 export interface TurnRequest
-  extends Omit<AgentRequest, "session" | "output" | "timeoutMs" | "idleTimeoutMs" | "patience" | "signal"> {
+  extends Omit<
+    AgentRequest,
+    "session" | "output" | "timeoutMs" | "idleTimeoutMs" | "patience" | "signal" | "runId" | "approve" | "steering"
+  > {
+  /** The `id` of the response's session: the same on every turn of a conversation. */
+  readonly conversationId?: string | undefined;
+  /** Set when the record in `prompt` and `history` had to be shortened: all of it, for an agent that can read files. */
+  readonly wholeRecord?: string | undefined;
+  /** Set when the request has `steering`. What is still in it when the turn returns becomes a follow-up turn. */
+  readonly inbox?: Inbox | undefined;
+  /**
+   * Set when the request has `approve`. Ask before each call that can change something, except those of `tools`, which
+   * ask by themselves. Resolves to `true`, or to the reason to give the model. Never rejects.
+   */
+  readonly approve?: ((call: Omit<PendingCall, "runtime">) => Promise<true | string>) | undefined;
   /** The session's transcript, then the caller's `history`. */
   readonly history: readonly Message[];
   readonly permission: Permission;
@@ -52,6 +75,14 @@ export interface TurnRequest
   readonly deadline?: number | undefined;
   /** How long to keep retrying. Ask at the first error: a chain then checks whether another member is ready. */
   patience(defaults?: Patience): Promise<Patience>;
+}
+
+/** The user's messages for the running turn. */
+export interface Inbox {
+  /** The messages that have come since the last call. The runtime must get them to the model. */
+  take(): string[];
+  /** Calls back whenever there is something to take. Returns the function that stops it. */
+  onMessage(listener: () => void): () => void;
 }
 
 export interface Resume {
@@ -79,12 +110,14 @@ export type TurnEvent =
       readonly input?: unknown;
       /** Default: true for the caller's tools marked `readOnly`, else false. */
       readonly readOnly?: boolean;
+      readonly action?: ToolAction | undefined;
     }
   | { readonly type: "tool-result"; readonly id: string; readonly output?: string; readonly isError?: boolean }
   | (UsageEvent & {
       /** The model that really answered, which is the one to price. */
       readonly model?: string;
     })
+  | PlanEvent
   | WarningEvent;
 
 export interface TurnResult {

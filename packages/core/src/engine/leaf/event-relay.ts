@@ -1,3 +1,4 @@
+import type { PlanStep, ToolAction } from "../../contract/action.ts";
 import type { AgentEvent } from "../../contract/events.ts";
 import { redactMessage, redactSecrets, redactValue } from "../../contract/redact.ts";
 import type { Tool } from "../../contract/tool.ts";
@@ -60,7 +61,14 @@ export class EventRelay {
         this.flush();
         this.#toolCalls++;
         const { id, name, input = {}, readOnly = tools?.[name]?.readOnly === true } = event;
-        emit({ type: "tool-call", id, name, input: redactValue(input, secrets), readOnly });
+        emit({
+          type: "tool-call",
+          id,
+          name,
+          input: redactValue(input, secrets),
+          readOnly,
+          ...(event.action && { action: redactValue(event.action, secrets) as ToolAction }),
+        });
         break;
       }
       case "tool-result": {
@@ -68,6 +76,9 @@ export class EventRelay {
         emit({ type: "tool-result", id, output: redactSecrets(output, secrets), isError });
         break;
       }
+      case "plan":
+        emit({ type: "plan", steps: redactValue(event.steps, secrets) as PlanStep[] });
+        break;
       case "warning":
         if (this.#warned.has(event.code + event.message)) break;
         this.#warned.add(event.code + event.message);

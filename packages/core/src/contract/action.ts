@@ -1,0 +1,42 @@
+/** What a tool call does, in the same words for every vendor. */
+export interface ToolAction {
+  /** The union may grow: treat a kind that you do not know as `other`. */
+  readonly kind: "read" | "search" | "edit" | "shell" | "fetch" | "other";
+  /** The files that it reads or edits, as the vendor names them. */
+  readonly paths?: readonly string[];
+  /** For `shell`. */
+  readonly command?: string;
+  /** For `edit`: a unified diff, where the call says enough to make one. */
+  readonly diff?: string;
+}
+
+/** A call that waits for your leave. */
+export interface PendingCall {
+  /** Unique within the attempt. The same as its `tool-call` event's, where the runtime reports one first. */
+  readonly id: string;
+  readonly runtime: string;
+  readonly name: string;
+  readonly input: unknown;
+  readonly action: ToolAction;
+}
+
+/**
+ * `true` allows the call. `false` denies it, and so does a reason, which the model is told. An error that it throws
+ * denies the call and ends the run. `signal` fires when the attempt ends before you have answered.
+ */
+export type Approve = (
+  call: PendingCall,
+  context: { readonly signal: AbortSignal },
+) => boolean | string | Promise<boolean | string>;
+
+/** One step of an agent's own to-do list. */
+export interface PlanStep {
+  readonly text: string;
+  readonly status: "pending" | "in-progress" | "completed";
+}
+
+export interface FileChange {
+  /** Relative to `cwd`, with `/` between folders. */
+  readonly path: string;
+  readonly change: "created" | "modified" | "deleted";
+}
