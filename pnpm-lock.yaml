@@ -312,6 +312,9 @@ importers:
       '@understudy/pricing':
         specifier: workspace:*
         version: link:../packages/pricing
+      '@understudy/process':
+        specifier: workspace:*
+        version: link:../packages/process
       '@understudy/runtime-bespoke':
         specifier: workspace:*
         version: link:../packages/runtime-bespoke
@@ -448,6 +451,9 @@ importers:
       '@understudy/pricing':
         specifier: workspace:*
         version: link:../pricing
+      '@understudy/process':
+        specifier: workspace:*
+        version: link:../process
       '@understudy/runtime-bespoke':
         specifier: workspace:*
         version: link:../runtime-bespoke
@@ -555,11 +561,23 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  packages/process:
+    dependencies:
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../core
+      execa:
+        specifier: ^9.6.1
+        version: 9.6.1
+
   packages/runtime-bespoke:
     dependencies:
       '@understudy/core':
         specifier: workspace:*
         version: link:../core
+      '@understudy/process':
+        specifier: workspace:*
+        version: link:../process
       '@understudy/runtime-cli-generic':
         specifier: workspace:*
         version: link:../runtime-cli-generic
@@ -581,9 +599,9 @@ importers:
       '@understudy/pricing':
         specifier: workspace:*
         version: link:../pricing
-      execa:
-        specifier: ^9.6.1
-        version: 9.6.1
+      '@understudy/process':
+        specifier: workspace:*
+        version: link:../process
 
   packages/runtime-direct-api:
     dependencies:

@@ -48,7 +48,8 @@ const READERS = {
 
   async decoding(id) {
     const { CATALOG } = await import("@understudy/core/catalog");
-    const { decodeFromEntry, LineFeeder, startProcess } = await import("@understudy/runtime-cli-generic/internal");
+    const { decodeFromEntry, LineFeeder } = await import("@understudy/runtime-cli-generic/internal");
+    const { startProcess } = await import("@understudy/process/internal");
     const entry = { ...CATALOG[id], output: { ...CATALOG[id].output, watch: undefined } };
     return async (file) => {
       let text = "";

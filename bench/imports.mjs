@@ -14,7 +14,7 @@ const PEERS = {
   "@anthropic-ai/claude-agent-sdk": "@anthropic-ai/claude-agent-sdk@0.3.358",
   "@openai/codex-sdk": "@openai/codex-sdk@0.169.0",
 };
-const SHARED = ["core", "pricing", "mcp", "failover"];
+const SHARED = ["core", "pricing", "process", "mcp", "failover"];
 const OURS = {
   "core alone": ["core"],
   "CLI runtimes with failover": [...SHARED, "runtime-cli-generic", "runtime-bespoke"],

@@ -7,9 +7,10 @@ const packages = resolve(import.meta.dirname, "../packages");
 const BELOW_AGENT = {
   core: [],
   pricing: ["core"],
+  process: ["core"],
   mcp: ["core"],
-  "runtime-cli-generic": ["core", "mcp"],
-  "runtime-bespoke": ["core", "runtime-cli-generic"],
+  "runtime-cli-generic": ["core", "process", "mcp"],
+  "runtime-bespoke": ["core", "process", "runtime-cli-generic"],
   "runtime-openai-compat": ["core", "mcp"],
   "runtime-direct-api": ["core", "runtime-openai-compat"],
   failover: ["core"],

@@ -3,9 +3,9 @@ import { PassThrough } from "node:stream";
 import type { TurnEvent } from "@understudy/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { OUTPUT_LIMITS } from "../../process/src/line-splitter.ts";
+import { OutputReader } from "../../process/src/output-reader.ts";
 import { LineFeeder } from "../../runtime-cli-generic/src/flow/line-feeder.ts";
-import { OUTPUT_LIMITS } from "../../runtime-cli-generic/src/process/line-splitter.ts";
-import { OutputReader } from "../../runtime-cli-generic/src/process/output-reader.ts";
 import { ClaudeDecoder } from "../src/claude/decoder.ts";
 import { CodexDecoder } from "../src/codex/decoder.ts";
 import { answerOf, capture, type Vendor } from "./replay.ts";
@@ -44,7 +44,7 @@ async function decode(vendor: Vendor, bytes: Buffer, cuts: readonly number[]) {
   }
   stdout.end();
   await reading;
-  return { verdict: decoder.end(EXIT), events, notices };
+  return { outcome: decoder.end(EXIT), events, notices };
 }
 
 describe.each(["claude", "codex"] as const)("%s", (vendor) => {
@@ -52,7 +52,7 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     (file) => capture(vendor, file.replace(".json", "")).stdout,
   );
 
-  test("any split of a recording, with either line end, gives the same events and verdict", async () => {
+  test("any split of a recording, with either line end, gives the same events and outcome", async () => {
     for (const lines of recordings) {
       const whole = await decode(vendor, Buffer.from(lines.join("\n")), []);
       const property = fc.asyncProperty(fc.constantFrom("\n", "\r\n"), fc.gen(), async (lineEnd, draw) => {
@@ -68,8 +68,8 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     const property = fc.asyncProperty(fc.string({ unit: "binary", minLength: 1 }), async (text) => {
       const lines = answerOf(vendor, text).map((record) => JSON.stringify(record));
       const bytes = Buffer.from(lines.join("\n"));
-      const { verdict, events } = await decode(vendor, bytes, [...bytes.keys()]);
-      expect(verdict).toMatchObject({ text });
+      const { outcome, events } = await decode(vendor, bytes, [...bytes.keys()]);
+      expect(outcome).toMatchObject({ text });
       expect(events).toMatchObject([{ type: "text-delta", text }]);
     });
     await fc.assert(property, { seed: 1, numRuns: 20 });
@@ -77,9 +77,9 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
 
   test("no recording that is cut off before its last record ends is an answer", async () => {
     const bytes = Buffer.from(capture(vendor, "recommended").stdout.join("\n"));
-    expect((await decode(vendor, bytes, [])).verdict).toMatchObject({ text: "Done." });
+    expect((await decode(vendor, bytes, [])).outcome).toMatchObject({ text: "Done." });
     const property = fc.asyncProperty(fc.nat(bytes.length - 1), async (length) => {
-      expect((await decode(vendor, bytes.subarray(0, length), [])).verdict).toHaveProperty("failure");
+      expect((await decode(vendor, bytes.subarray(0, length), [])).outcome).toHaveProperty("failure");
     });
     await fc.assert(property, { seed: 1, numRuns: 50, examples: [[bytes.length - 1]] });
   });

@@ -3,9 +3,9 @@ import { CATALOG } from "@understudy/core/catalog";
 import type { CliTurn, Report } from "@understudy/runtime-cli-generic/internal";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { OUTPUT_LIMITS } from "../../process/src/line-splitter.ts";
+import { OutputReader } from "../../process/src/output-reader.ts";
 import { LineFeeder } from "../../runtime-cli-generic/src/flow/line-feeder.ts";
-import { OUTPUT_LIMITS } from "../../runtime-cli-generic/src/process/line-splitter.ts";
-import { OutputReader } from "../../runtime-cli-generic/src/process/output-reader.ts";
 import { AntigravityDecoder } from "../src/antigravity/decoder.ts";
 import { GeminiDecoder } from "../src/gemini/decoder.ts";
 import { GrokDecoder } from "../src/grok/decoder.ts";
@@ -72,7 +72,7 @@ async function decode(
     const reader = new OutputReader(pipeOf(out), pipeOf(error), OUTPUT_LIMITS);
     for (let batch = await reader.read(); batch; batch = await reader.read()) feeder.feed(batch, {});
   }
-  return { told, verdict: await decoder.end({ code: exitCode, signal: undefined, stderr: feeder.stderr }) };
+  return { told, outcome: await decoder.end({ code: exitCode, signal: undefined, stderr: feeder.stderr }) };
 }
 
 /** A turn of the event loop between pieces keeps the stream from joining them again. */
@@ -88,7 +88,7 @@ describe.each(["gemini", "grok", "antigravity"] as const)("%s", (vendor) => {
 
   test("gives the same events for any split of the bytes, with either line end", async () => {
     const whole = await Promise.all(recordings.map((recording) => decode(vendor, recording, [])));
-    expect(whole[0]?.verdict).toMatchObject({ text: ANSWER });
+    expect(whole[0]?.outcome).toMatchObject({ text: ANSWER });
     const everyByte = Array.from({ length: 8000 }, (_, index) => index);
     const property = fc.asyncProperty(
       fc.nat(recordings.length - 1),
@@ -112,8 +112,8 @@ describe.each(["gemini", "grok", "antigravity"] as const)("%s", (vendor) => {
       const { told, decoder } = decoding(vendor);
       for (const line of stdout)
         decoder.record({ ...(mutate(typeof line === "string" ? JSON.parse(line) : line, draw) as object) });
-      const verdict = await decoder.end({ code: 0, signal: undefined, stderr: "" });
-      for (const event of [verdict, ...told.flatMap(([name, value]) => (name === "emit" ? [value as object] : []))]) {
+      const outcome = await decoder.end({ code: 0, signal: undefined, stderr: "" });
+      for (const event of [outcome, ...told.flatMap(([name, value]) => (name === "emit" ? [value as object] : []))]) {
         if ("text" in event) expect(event.text).toBeTypeOf("string");
         if ("id" in event) expect(event.id).toBeTypeOf("string");
         if ("usage" in event) expect(Object.values(event.usage as object).filter((count) => !(count >= 0))).toEqual([]);

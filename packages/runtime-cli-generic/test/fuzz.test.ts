@@ -4,10 +4,10 @@ import { runInNewContext } from "node:vm";
 import { CATALOG, type CatalogEntry } from "@understudy/core/catalog";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { LineSplitter, OUTPUT_LIMITS } from "../../process/src/line-splitter.ts";
 import { checkEntry, patternsOf } from "../src/flow/check-entry.ts";
 import { LineFeeder } from "../src/flow/line-feeder.ts";
 import { decodeFromEntry } from "../src/generic/decoder.ts";
-import { LineSplitter, OUTPUT_LIMITS } from "../src/process/line-splitter.ts";
 import { DOCUMENTED } from "./documented.ts";
 import { asLines, recorded } from "./replay.ts";
 
@@ -24,7 +24,7 @@ const SAMPLES: [name: string, entry: CatalogEntry, stdout: string][] = [
   ["json", own("json"), 'Banner\r\n[{\r\n"result": "€ 😀"\r\n}]\r\n'],
 ];
 
-/** Everything that the decoder reports for these chunks of stdout, and its verdict. */
+/** Everything that the decoder reports for these chunks of stdout, and its outcome. */
 function decode(entry: CatalogEntry, chunks: readonly Uint8Array[]) {
   const told: unknown[][] = [];
   const state: { failure?: unknown } = {};
@@ -42,7 +42,7 @@ function decode(entry: CatalogEntry, chunks: readonly Uint8Array[]) {
   const [text, splitter] = [new StringDecoder(), new LineSplitter(OUTPUT_LIMITS)];
   for (const chunk of chunks) feeder.feed({ stream: "stdout", lines: splitter.push(text.write(chunk)) }, state);
   feeder.feed({ stream: "stdout", lines: [...splitter.push(text.end()), ...splitter.flush()] }, state);
-  return { told, verdict: state.failure ? state : decoder.end({ code: 0, signal: undefined, stderr: "" }) };
+  return { told, outcome: state.failure ? state : decoder.end({ code: 0, signal: undefined, stderr: "" }) };
 }
 
 function cutAt(bytes: Buffer, places: readonly number[]): Buffer[] {
@@ -63,7 +63,7 @@ describe.each(SAMPLES)("%s", (_, entry, stdout) => {
 
   test("any split of the bytes gives the same events", () => {
     const whole = decode(entry, [bytes]);
-    expect(whole.told.length > 0 || "failure" in whole.verdict).toBe(true);
+    expect(whole.told.length > 0 || "failure" in whole.outcome).toBe(true);
     expect(decode(entry, cutAt(bytes, [...bytes.keys()]))).toEqual(whole);
     const places = fc.array(fc.nat(), { maxLength: 40 });
     fc.assert(
@@ -88,7 +88,7 @@ describe.each(SAMPLES)("%s", (_, entry, stdout) => {
     );
     fc.assert(
       fc.property(fc.array(line, { maxLength: 20, size: "max" }), (lines) => {
-        const { told, verdict } = decode(entry, [Buffer.from(asLines(lines))]);
+        const { told, outcome } = decode(entry, [Buffer.from(asLines(lines))]);
         const calls = new Set<string>();
         for (const [, event] of told.filter(([what]) => what === "emit")) {
           if (event.type.endsWith("-delta")) expect(event.text).toMatch(/./s);
@@ -98,7 +98,7 @@ describe.each(SAMPLES)("%s", (_, entry, stdout) => {
           if (event.type === "usage")
             for (const count of Object.values(event.usage)) expect(count).toBeGreaterThanOrEqual(0);
         }
-        expect("failure" in verdict || typeof verdict.text === "string").toBe(true);
+        expect("failure" in outcome || typeof outcome.text === "string").toBe(true);
       }),
       SEEDED,
     );
@@ -111,7 +111,7 @@ describe.each(SAMPLES)("%s", (_, entry, stdout) => {
     const firstEnd = entry.id === "opencode" ? bytes.indexOf('{"type":"step_finish"') : lastLine;
     fc.assert(
       fc.property(fc.nat(Math.max(firstEnd, 0)), (length) => {
-        expect(decode(entry, [bytes.subarray(0, length)]).verdict).toHaveProperty("failure");
+        expect(decode(entry, [bytes.subarray(0, length)]).outcome).toHaveProperty("failure");
       }),
       SEEDED,
     );

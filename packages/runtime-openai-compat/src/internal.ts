@@ -4,4 +4,4 @@ export { PRESETS } from "./presets.ts";
 export { defineHttpRuntime } from "./runtime/define-http-runtime.ts";
 export type { Service } from "./runtime/service.ts";
 export type { Reply, RequestedCall, Stop } from "./turn/reply.ts";
-export type { Conversation, DecodedCalls, Decoder, ListedModel, Round, WireFormat } from "./turn/wire-format.ts";
+export type { Conversation, DecodedCalls, ListedModel, ReplyDecoder, Round, WireFormat } from "./turn/wire-format.ts";

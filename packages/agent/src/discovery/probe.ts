@@ -1,7 +1,7 @@
 import type { Chain, RuntimeStatus, Target } from "@understudy/core";
 import type { CatalogEntry } from "@understudy/core/catalog";
 import { compact, messageOf, untilAborted } from "@understudy/core/internal";
-import { type Binary, probeVersion } from "@understudy/runtime-cli-generic/internal";
+import { type Binary, probeVersion } from "@understudy/process/internal";
 import type { Finding } from "./cache.ts";
 import type { RuntimeReport } from "./definition.ts";
 

@@ -1,6 +1,6 @@
 import { installCommand } from "@understudy/core/catalog";
 import { compact, isRecord, untilAborted } from "@understudy/core/internal";
-import { isVersionAtLeast } from "@understudy/runtime-cli-generic/internal";
+import { isVersionAtLeast } from "@understudy/process/internal";
 import { checkTimeout } from "../check-timeout.ts";
 import { apiKeyHint } from "../login/login-plan.ts";
 import type { RuntimeKind } from "../registry/runtime-kinds.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { compact, invalid, messageOf } from "@understudy/core/internal";
-import { type Binary, findBinary, probeVersion } from "@understudy/runtime-cli-generic/internal";
+import { type Binary, findBinary, probeVersion } from "@understudy/process/internal";
 import type { RuntimeKind } from "../registry/runtime-kinds.ts";
 import type { Runtimes } from "../registry/runtimes.ts";
 import type { InstallOptions, InstallResult } from "./definition.ts";

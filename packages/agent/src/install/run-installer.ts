@@ -5,7 +5,7 @@ import {
   findBinary,
   startProcess,
   withArguments,
-} from "@understudy/runtime-cli-generic/internal";
+} from "@understudy/process/internal";
 import { OutputTail, plainLine } from "../process-output.ts";
 import type { InstallStep } from "./install-plan.ts";
 

@@ -10,7 +10,7 @@ import {
   createRunFolder,
   startProcess,
   withArguments,
-} from "@understudy/runtime-cli-generic/internal";
+} from "@understudy/process/internal";
 import { OutputTail, plainLine } from "../process-output.ts";
 import type { RuntimeSettings } from "../registry/definition.ts";
 import type { LoginEvent } from "./definition.ts";

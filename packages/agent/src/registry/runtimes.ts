@@ -2,7 +2,7 @@ import { type AccountPool, accountPool, meter, rotate } from "@understudy/accoun
 import { type AgentRuntime, type Chain, memoryStore, type StateStore, type Warning } from "@understudy/core";
 import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { compact } from "@understudy/core/internal";
-import type { Binary } from "@understudy/runtime-cli-generic/internal";
+import type { Binary } from "@understudy/process/internal";
 import { CHAIN_VARIABLE, readHarnessChain } from "../overrides/harness-chain.ts";
 import { CONFIG_VARIABLE, readHarnessConfig } from "../overrides/harness-config.ts";
 import { type BinarySearch, binarySearch } from "./binary-search.ts";

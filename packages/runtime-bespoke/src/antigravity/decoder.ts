@@ -2,22 +2,22 @@ import type { TurnResult } from "@understudy/core";
 import { countOf, type Fields, recordOf, stringOf } from "@understudy/core/internal";
 import {
   BRIDGE_NAME,
+  type CliDecoder,
   type CliExit,
   type CliFailure,
   type CliTurn,
-  type Decoder,
   decodeFromEntry,
   type Report,
-  type Verdict,
+  type TurnOutcome,
 } from "@understudy/runtime-cli-generic/internal";
 import { loggedLimit, refusedTools, statedFailure, statusOf } from "./failures.ts";
 import { SERVER_NAME } from "./plan.ts";
 
 /** The entry's mapping, and the judging of a result: a shape that we do not know degrades, and a stated failure fails. */
-export class AntigravityDecoder implements Decoder {
+export class AntigravityDecoder implements CliDecoder {
   readonly #turn: CliTurn;
   readonly #report: Report;
-  readonly #mapped: Required<Decoder>;
+  readonly #mapped: Required<CliDecoder>;
   readonly #settingsProblem: string | undefined;
   #result: Fields | undefined;
   #hasSteps = false;
@@ -56,19 +56,19 @@ export class AntigravityDecoder implements Decoder {
     return hasWorked && !this.#hasSteps;
   }
 
-  async end(exit: CliExit): Promise<Verdict> {
+  async end(exit: CliExit): Promise<TurnOutcome> {
     const result = this.#result ?? {};
     const stated = statedFailure(result, exit.stderr);
     if (stated) return { failure: this.#explain(stated) };
-    const verdict = await this.#mapped.end(exit);
-    if ("text" in verdict) {
+    const outcome = await this.#mapped.end(exit);
+    if ("text" in outcome) {
       // The last message leaves out the narration that `response` may carry.
-      const text = verdict.text.trim() ? verdict.text : (stringOf(result.response) ?? "");
-      if (text.trim() || (verdict.output ?? null) !== null) return this.#accept({ ...verdict, text });
+      const text = outcome.text.trim() ? outcome.text : (stringOf(result.response) ?? "");
+      if (text.trim() || (outcome.output ?? null) !== null) return this.#accept({ ...outcome, text });
     }
-    const said = joinLines(stringOf(result.error), "said" in verdict ? verdict.said : exit.stderr);
+    const said = joinLines(stringOf(result.error), "said" in outcome ? outcome.said : exit.stderr);
     if (refusedTools(result)) return { failure: this.#explain({ kind: "refused", message: said }) };
-    const failure = loggedLimit(this.#turn.tmp) ?? ("failure" in verdict ? verdict.failure : "exit");
+    const failure = loggedLimit(this.#turn.tmp) ?? ("failure" in outcome ? outcome.failure : "exit");
     if (failure !== "exit") return { failure: this.#explain(failure) };
     this.#endedInSilence = exit.code === 0 && this.#result === undefined;
     return { failure, said: joinLines(this.#settingsProblem, said) };

@@ -1,5 +1,5 @@
 import { countOf, type Fields, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
-import type { CliExit, CliTurn, Decoder, Report, Verdict } from "@understudy/runtime-cli-generic/internal";
+import type { CliDecoder, CliExit, CliTurn, Report, TurnOutcome } from "@understudy/runtime-cli-generic/internal";
 import { contentText } from "../content-text.ts";
 import { lastApiError } from "./error-log.ts";
 import { failureOf, retryNoticeOf } from "./failures.ts";
@@ -11,7 +11,7 @@ const READ_ONLY_TOOLS = new Set(["Read", "Glob", "Grep", "WebFetch", "WebSearch"
 const OUTPUT_TOOL = "StructuredOutput";
 
 /** Reads Claude Code's `stream-json` output. */
-export class ClaudeDecoder implements Decoder {
+export class ClaudeDecoder implements CliDecoder {
   readonly #report: Report;
   readonly #messages: MessageStream;
   readonly #runFolder: string;
@@ -55,7 +55,7 @@ export class ClaudeDecoder implements Decoder {
     }
   }
 
-  end(exit: CliExit): Verdict {
+  end(exit: CliExit): TurnOutcome {
     const result = this.#result;
     // An API failure ends with the subtype "success", and sometimes with exit code 0.
     if (this.#apiError || (result && (result.is_error === true || result.subtype !== "success"))) {

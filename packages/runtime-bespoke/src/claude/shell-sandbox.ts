@@ -1,6 +1,7 @@
 import type { JsonObject, Permission } from "@understudy/core";
 import type { Enforcement } from "@understudy/core/catalog";
-import { findBinary, type HasSandbox } from "@understudy/runtime-cli-generic/internal";
+import { findBinary } from "@understudy/process/internal";
+import type { HasSandbox } from "@understudy/runtime-cli-generic/internal";
 
 /** Claude Code confines its shell with `sandbox-exec` on macOS, and with bubblewrap and socat from `PATH` on Linux. */
 export async function obstacleTo(

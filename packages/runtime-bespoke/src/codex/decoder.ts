@@ -1,6 +1,6 @@
 import type { Usage } from "@understudy/core";
 import { compact, countOf, type Fields, recordOf, stringOf, usageSince } from "@understudy/core/internal";
-import type { CliExit, CliTurn, Decoder, Report, Verdict } from "@understudy/runtime-cli-generic/internal";
+import type { CliDecoder, CliExit, CliTurn, Report, TurnOutcome } from "@understudy/runtime-cli-generic/internal";
 import { Retries } from "./retries.ts";
 import { toolItem } from "./tool-items.ts";
 
@@ -8,7 +8,7 @@ const TOOL_STARTING = "stream_events_utils: ToolCall: ";
 const SANDBOX_VIOLATION = "recorded sandbox violation";
 
 /** Reads the output of `codex exec --json`. Only `turn.completed` and `turn.failed` decide the outcome. */
-export class CodexDecoder implements Decoder {
+export class CodexDecoder implements CliDecoder {
   readonly #report: Report;
   readonly #retries: Retries;
   readonly #isReadOnly: boolean;
@@ -72,7 +72,7 @@ export class CodexDecoder implements Decoder {
     return this.#hasUnannouncedCall;
   }
 
-  end(exit: CliExit): Verdict {
+  end(exit: CliExit): TurnOutcome {
     this.#retries.flush();
     const message = this.#failure ?? (this.#totals ? undefined : this.#lastError);
     if (message !== undefined) return { failure: { message } };

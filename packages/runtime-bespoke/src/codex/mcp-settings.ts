@@ -1,6 +1,6 @@
 import { AgentError, type HttpMcpServer, type McpServer, type StdioMcpServer } from "@understudy/core";
 import { isSecretName } from "@understudy/core/internal";
-import { isVersionAtLeast } from "@understudy/runtime-cli-generic/internal";
+import { isVersionAtLeast } from "@understudy/process/internal";
 import { checkBareKey, type SettingValue, setting } from "./setting.ts";
 
 export interface McpContext {

@@ -1,12 +1,6 @@
 import { AgentError } from "@understudy/core";
-import {
-  type CliTurn,
-  checkSandbox,
-  childEnvironment,
-  locateBinary,
-  probe,
-  withArguments,
-} from "@understudy/runtime-cli-generic/internal";
+import { checkSandbox, childEnvironment, probe, withArguments } from "@understudy/process/internal";
+import { type CliTurn, locateBinary } from "@understudy/runtime-cli-generic/internal";
 
 const ADVICE = "Allow unprivileged user namespaces";
 

@@ -1,12 +1,12 @@
 import { countOf, type Fields, recordOf } from "@understudy/core/internal";
 import {
+  type CliDecoder,
   type CliExit,
   type CliFailure,
   type CliTurn,
-  type Decoder,
   decodeFromEntry,
   type Report,
-  type Verdict,
+  type TurnOutcome,
 } from "@understudy/runtime-cli-generic/internal";
 import { busiestModel } from "../model-usage.ts";
 import { RetriedText } from "../retried-text.ts";
@@ -21,10 +21,10 @@ const STARTS_UNSTORED = /^\s*(?:<!--|[\u200B-\u200F])/;
 const API_ERROR_REPORT = /^Error when talking to Gemini API.{1,1000}?\.json (.+)/;
 
 /** The entry's mapping, and what Gemini CLI 0.72.0 spreads over several lines, its exit code and its session file. */
-export class GeminiDecoder implements Decoder {
+export class GeminiDecoder implements CliDecoder {
   readonly #turn: CliTurn;
   readonly #text: RetriedText;
-  readonly #mapped: Required<Decoder>;
+  readonly #mapped: Required<CliDecoder>;
   /** A retry notice whose message goes on over further lines. */
   #notice: string | undefined;
   /** The provider's error, with the codes that the result leaves out. */
@@ -54,19 +54,19 @@ export class GeminiDecoder implements Decoder {
     if (!goesOn) this.#mapped.stderr(whole);
   }
 
-  async end(exit: CliExit): Promise<Verdict> {
-    const verdict = await this.#mapped.end(exit);
-    if ("failure" in verdict && verdict.failure !== "exit") return { failure: this.#explain(verdict.failure, exit) };
-    if (!("text" in verdict)) return verdict;
+  async end(exit: CliExit): Promise<TurnOutcome> {
+    const outcome = await this.#mapped.end(exit);
+    if ("failure" in outcome && outcome.failure !== "exit") return { failure: this.#explain(outcome.failure, exit) };
+    if (!("text" in outcome)) return outcome;
     const { status = "success", stats } = this.#result;
     if (status !== "success") return { failure: { message: `It ended with the status ${JSON.stringify(status)}.` } };
     const { home, tmp } = this.#turn;
     const failure = unfinishedReply(tmp);
     if (failure) return { failure };
-    const isComparable = !STARTS_UNSTORED.test(verdict.text);
-    const kept = isComparable && home && verdict.sessionId ? lastKeptMessage(home, verdict.sessionId) : undefined;
-    const model = busiestModel(recordOf(stats).models, "output_tokens") ?? verdict.model;
-    return this.#text.mend({ ...verdict, model }, kept);
+    const isComparable = !STARTS_UNSTORED.test(outcome.text);
+    const kept = isComparable && home && outcome.sessionId ? lastKeptMessage(home, outcome.sessionId) : undefined;
+    const model = busiestModel(recordOf(stats).models, "output_tokens") ?? outcome.model;
+    return this.#text.mend({ ...outcome, model }, kept);
   }
 
   #explain(failure: CliFailure, { code = 0 }: CliExit): CliFailure {

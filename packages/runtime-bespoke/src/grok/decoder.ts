@@ -1,13 +1,13 @@
 import { classifyProviderFailure, countOf, type Fields, recordsOf, stringOf } from "@understudy/core/internal";
+import { underTerminal } from "@understudy/process/internal";
 import {
+  type CliDecoder,
   type CliExit,
   type CliFailure,
   type CliTurn,
-  type Decoder,
   decodeFromEntry,
   type Report,
-  underTerminal,
-  type Verdict,
+  type TurnOutcome,
 } from "@understudy/runtime-cli-generic/internal";
 import { busiestModel } from "../model-usage.ts";
 import { RetriedText } from "../retried-text.ts";
@@ -18,10 +18,10 @@ import { keptMessages } from "./session-file.ts";
 const TERMINAL_START_MS = 90_000;
 
 /** The entry's mapping, and the failures that Grok 1.0.41 reports with exit code 0. */
-export class GrokDecoder implements Decoder {
+export class GrokDecoder implements CliDecoder {
   readonly #turn: CliTurn;
   readonly #text: RetriedText;
-  readonly #mapped: Required<Decoder>;
+  readonly #mapped: Required<CliDecoder>;
   readonly #startTimer: NodeJS.Timeout | undefined;
   #end: Fields = {};
   #lastTool: string | undefined;
@@ -62,15 +62,15 @@ export class GrokDecoder implements Decoder {
     return !this.#hasRecords && keptMessages(this.#turn).some((message) => recordsOf(message.tool_calls).length > 0);
   }
 
-  async end(exit: CliExit): Promise<Verdict> {
-    const verdict = await this.#mapped.end(exit);
-    if ("failure" in verdict && verdict.failure !== "exit") return { failure: unwrapped(verdict.failure) };
+  async end(exit: CliExit): Promise<TurnOutcome> {
+    const outcome = await this.#mapped.end(exit);
+    if ("failure" in outcome && outcome.failure !== "exit") return { failure: unwrapped(outcome.failure) };
     const { stopReason = "end_turn", total_cost_usd: cost, modelUsage } = this.#end;
     if (stopReason !== "end_turn") return { failure: this.#stoppedEarly(stopReason) };
-    const isEmpty = "text" in verdict ? !verdict.text.trim() : !this.#hasRecords;
+    const isEmpty = "text" in outcome ? !outcome.text.trim() : !this.#hasRecords;
     if (isEmpty && exit.code === 0 && this.#canRerun(exit)) return { rerun: true };
-    if (!("text" in verdict)) return verdict;
-    const result = { ...verdict, costUsd: countOf(cost), model: busiestModel(modelUsage, "outputTokens") };
+    if (!("text" in outcome)) return outcome;
+    const result = { ...outcome, costUsd: countOf(cost), model: busiestModel(modelUsage, "outputTokens") };
     return this.#text.mend(result, stringOf(keptMessages(this.#turn).at(-1)?.content));
   }
 

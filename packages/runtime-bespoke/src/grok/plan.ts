@@ -2,13 +2,13 @@ import { join } from "node:path";
 import type { JsonSchema } from "@understudy/core";
 import { overrideEntry } from "@understudy/core/catalog";
 import { strictSchema } from "@understudy/core/internal";
+import { underTerminal } from "@understudy/process/internal";
 import {
   type CliTurn,
   type Invocation,
   namesIn,
   planFromEntry,
   repositoryInstructions,
-  underTerminal,
 } from "@understudy/runtime-cli-generic/internal";
 import { editsOutside } from "./edit-rules.ts";
 import { sessionIdOf } from "./session-file.ts";

@@ -2,9 +2,9 @@ import type { Credentials, ProbeOptions, TargetDescription } from "@understudy/c
 import { installCommand } from "@understudy/core/catalog";
 import { isSecretName } from "@understudy/core/internal";
 import { apiKeyFromEnv, PROVIDER_IDS } from "@understudy/core/provider-env";
+import { type Binary, findBinary } from "@understudy/process/internal";
 import { enforceableLevels } from "../flow/access.ts";
-import type { Cli } from "../flow/cli-runtime.ts";
-import { type Binary, findBinary } from "../process/find-binary.ts";
+import type { Cli } from "../flow/driver.ts";
 import { providerOf, resolveSignIn, type SignIn } from "./sign-in.ts";
 
 export function locateBinary({ entry, options }: Pick<Cli, "entry" | "options">): Binary | undefined {

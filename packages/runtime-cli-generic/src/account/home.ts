@@ -14,9 +14,8 @@ import {
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { CatalogEntry } from "@understudy/core/catalog";
+import type { Environment, RunFolder } from "@understudy/process/internal";
 import type { CliOptions } from "../flow/options.ts";
-import type { Environment } from "../process/environment.ts";
-import type { RunFolder } from "../process/run-folder.ts";
 
 /** The home that one run sees. */
 export interface RunHome {

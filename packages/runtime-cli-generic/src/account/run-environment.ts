@@ -1,5 +1,5 @@
-import type { Cli } from "../flow/cli-runtime.ts";
-import { childEnvironment, type Environment } from "../process/environment.ts";
+import { childEnvironment, type Environment } from "@understudy/process/internal";
+import type { Cli } from "../flow/driver.ts";
 import type { RunHome } from "./home.ts";
 import { credentialVariables, type SignIn } from "./sign-in.ts";
 

@@ -2,8 +2,8 @@ import type { Credential, Credentials } from "@understudy/core";
 import type { CatalogEntry } from "@understudy/core/catalog";
 import { credentialFor } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
+import type { Environment } from "@understudy/process/internal";
 import type { CliOptions } from "../flow/options.ts";
-import type { Environment } from "../process/environment.ts";
 import { loginStamp, realHome } from "./home.ts";
 
 /** Who a run would sign in as, and where. */

@@ -1,8 +1,7 @@
 import { AgentError, type Permission, type TurnRequest } from "@understudy/core";
 import type { Enforcement } from "@understudy/core/catalog";
-import { checkSandbox, hasSandboxProgram, type SandboxCheck } from "../sandbox/os-sandbox.ts";
-import type { Cli } from "./cli-runtime.ts";
-import type { Access, CliTurn, HasSandbox } from "./driver.ts";
+import { checkSandbox, hasSandboxProgram, type SandboxCheck } from "@understudy/process/internal";
+import type { Access, Cli, CliTurn, HasSandbox } from "./driver.ts";
 
 type Limited = Exclude<Permission, "full-access">;
 

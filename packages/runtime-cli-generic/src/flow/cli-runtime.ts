@@ -6,16 +6,9 @@ import { providerOf } from "../account/sign-in.ts";
 import { checkHealth } from "../probes/health.ts";
 import { listModels } from "../probes/models.ts";
 import { checkEntry } from "./check-entry.ts";
-import type { CliDriver } from "./driver.ts";
+import type { Cli, CliDriver } from "./driver.ts";
 import type { CliOptions } from "./options.ts";
 import { runTurn } from "./run-turn.ts";
-
-/** One configured CLI. */
-export interface Cli {
-  readonly entry: CatalogEntry;
-  readonly options: CliOptions;
-  readonly driver: CliDriver;
-}
 
 /** Ending a process tree and emptying its temporary folder can take a while on a busy machine. */
 const CLEANUP_TIMEOUT_MS = 15_000;

@@ -12,11 +12,18 @@ import type {
 import type { CatalogEntry, Enforcement } from "@understudy/core/catalog";
 import type { CliOptions } from "./options.ts";
 
+/** One configured CLI. */
+export interface Cli {
+  readonly entry: CatalogEntry;
+  readonly options: CliOptions;
+  readonly driver: CliDriver;
+}
+
 /** What is particular to one CLI. The run flow does the rest. Per-run state belongs in the decoder. */
 export interface CliDriver {
   /** May throw an `AgentError`, such as `unsupported`. */
   plan(turn: CliTurn): Invocation | Promise<Invocation>;
-  decode(turn: CliTurn, report: Report): Decoder;
+  decode(turn: CliTurn, report: Report): CliDecoder;
   /** Why this machine lacks a way of enforcing a level that the entry lists. Called often: keep it cheap. */
   obstacleTo?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): Promise<string | undefined>;
   /** Narrows `features.output` to the schemas that the CLI takes. */
@@ -130,7 +137,7 @@ export interface Report {
   finished(): void;
 }
 
-export interface Decoder {
+export interface CliDecoder {
   /** A line of stdout that is a JSON object. */
   record(record: Record<string, unknown>): void;
   /** Any other line of stdout. Default: skipped, with one warning. */
@@ -142,7 +149,7 @@ export interface Decoder {
   /** Asked after any failure, an abort included: a tool may have run without a `tool-call` event. */
   mayHaveActed?(kind?: ErrorKind): boolean;
   /** Judges the end. Not called after an abort, `report.fail` or spent patience. */
-  end(exit: CliExit): Verdict | Promise<Verdict>;
+  end(exit: CliExit): TurnOutcome | Promise<TurnOutcome>;
 }
 
 export interface CliExit {
@@ -157,5 +164,5 @@ export interface CliExit {
  * `failure: "exit"` leaves it to the flow: a rejected flag, a known message on stderr, the last retry notice, else
  * `crashed` (or `protocol` after exit 0); `said` stands in for stderr. `rerun` plans and starts once more.
  */
-export type Verdict =
+export type TurnOutcome =
   TurnResult | { readonly failure: CliFailure | "exit"; readonly said?: string } | { readonly rerun: true };

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { isRecord, parseJson } from "@understudy/core/internal";
-import type { OutputBatch } from "../process/output-reader.ts";
-import type { CliTurn, Decoder } from "./driver.ts";
+import type { OutputBatch } from "@understudy/process/internal";
+import type { CliDecoder, CliTurn } from "./driver.ts";
 
 /** An argument parser says what is wrong before its usage page, and a crash says so after its log. */
 const STDERR_HEAD_CHARACTERS = 500;
@@ -10,12 +10,12 @@ const OPEN_BRACE = 123;
 
 /** Hands each line of output to a decoder, as a record where it is one. */
 export class LineFeeder {
-  readonly #decoder: Decoder;
+  readonly #decoder: CliDecoder;
   readonly #onSkipped: () => void;
   #head = "";
   #tail = "";
 
-  constructor(decoder: Decoder, onSkipped: () => void) {
+  constructor(decoder: CliDecoder, onSkipped: () => void) {
     this.#decoder = decoder;
     this.#onSkipped = onSkipped;
   }

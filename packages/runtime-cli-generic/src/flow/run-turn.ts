@@ -1,14 +1,13 @@
 import { AgentError, type TurnEvent, type TurnRequest, type TurnResult } from "@understudy/core";
 import { amendError } from "@understudy/core/internal";
-import { type RunningProcess, startProcess } from "../process/start-process.ts";
-import type { Cli } from "./cli-runtime.ts";
-import type { CliExit, CliTurn, Verdict } from "./driver.ts";
+import { type RunningProcess, startProcess } from "@understudy/process/internal";
+import type { Cli, CliExit, CliTurn, TurnOutcome } from "./driver.ts";
 import { type ClassifiedFailure, classify, classifyExit, failureError } from "./failure.ts";
 import { LineFeeder, warnOfSkippedLine } from "./line-feeder.ts";
 import { Monitor } from "./monitor.ts";
 import { type PreparedTurn, prepareTurn } from "./prepare-turn.ts";
 
-type Outcome = TurnResult | "session_lost" | "rerun";
+type StartResult = TurnResult | "session_lost" | "rerun";
 type Events<Result> = AsyncGenerator<TurnEvent[], Result, undefined>;
 
 /** The one flow of every CLI: a start, and another if its session was lost or its driver asks. */
@@ -22,9 +21,9 @@ export async function* runTurn(cli: Cli, first: TurnRequest): Events<TurnResult>
   let request = first;
   let rerun = false;
   while (true) {
-    const outcome: Outcome = yield* start(cli, request, events, { rerun, warn });
-    if (typeof outcome === "object") return outcome;
-    if (outcome === "rerun") rerun = true;
+    const result: StartResult = yield* start(cli, request, events, { rerun, warn });
+    if (typeof result === "object") return result;
+    if (result === "rerun") rerun = true;
     else {
       warn("session_not_resumed", `${cli.entry.id} cannot resume that session, so it continues from the transcript.`);
       request = { ...request, resume: undefined };
@@ -37,7 +36,7 @@ async function* start(
   request: TurnRequest,
   events: TurnEvent[],
   given: Pick<CliTurn, "rerun" | "warn">,
-): Events<Outcome> {
+): Events<StartResult> {
   const cleanUps: (() => unknown)[] = [];
   try {
     const prepared = await prepareTurn(cli, request, { ...given, defer: (cleanUp) => void cleanUps.push(cleanUp) });
@@ -49,7 +48,7 @@ async function* start(
   }
 }
 
-async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events: TurnEvent[]): Events<Outcome> {
+async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events: TurnEvent[]): Events<StartResult> {
   const { turn, sessionTag } = prepared;
   let running: RunningProcess | undefined;
   const monitor = new Monitor(turn, events, () => void running?.stop());
@@ -66,15 +65,15 @@ async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events
     monitor.close();
     const { code, signal } = monitor.lingered ? { code: 0, signal: undefined } : await running.exited;
     const exit = { code, signal, stderr: feeder.stderr };
-    const verdict = monitor.failure ? undefined : await decoder.end(exit);
+    const outcome = monitor.failure ? undefined : await decoder.end(exit);
     if (events.length > 0) yield events.splice(0);
 
-    if (verdict && "text" in verdict) {
-      const sessionId = sessionTag === undefined || !verdict.sessionId ? undefined : verdict.sessionId + sessionTag;
-      return { ...verdict, model: verdict.model ?? turn.model, sessionId };
+    if (outcome && "text" in outcome) {
+      const sessionId = sessionTag === undefined || !outcome.sessionId ? undefined : outcome.sessionId + sessionTag;
+      return { ...outcome, model: outcome.model ?? turn.model, sessionId };
     }
-    const failure = monitor.failure ?? explain(turn, verdict, exit, monitor);
-    const again = verdict && "rerun" in verdict && !turn.rerun ? "rerun" : failure.kind;
+    const failure = monitor.failure ?? explain(turn, outcome, exit, monitor);
+    const again = outcome && "rerun" in outcome && !turn.rerun ? "rerun" : failure.kind;
     // Starting again after a tool has run would be a blind replay.
     if ((again !== "rerun" && again !== "session_lost") || monitor.hasCalledTools) throw failureError(entry, failure);
     events.push({ type: "text-discard", partIds: [...monitor.partIds] });
@@ -90,10 +89,10 @@ async function* supervise({ entry, driver }: Cli, prepared: PreparedTurn, events
 
 function explain(
   turn: CliTurn,
-  verdict: Verdict | undefined,
+  outcome: TurnOutcome | undefined,
   exit: CliExit,
   { lastRetry }: Monitor,
 ): ClassifiedFailure {
-  const { failure = "exit", said = exit.stderr } = verdict && "failure" in verdict ? verdict : {};
+  const { failure = "exit", said = exit.stderr } = outcome && "failure" in outcome ? outcome : {};
   return failure === "exit" ? classifyExit(turn, { ...exit, stderr: said }, lastRetry) : classify(turn, failure);
 }

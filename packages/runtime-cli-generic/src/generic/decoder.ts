@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { ErrorKind } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
 import { hasUsage, parseJson } from "@understudy/core/internal";
-import type { CliExit, CliFailure, CliTurn, Decoder, Report, Verdict } from "../flow/driver.ts";
+import type { CliDecoder, CliExit, CliFailure, CliTurn, Report, TurnOutcome } from "../flow/driver.ts";
 import { warnOfSkippedLine } from "../flow/line-feeder.ts";
 import { valuesOf } from "./plan.ts";
 import { type Rules, rulesOf } from "./rules.ts";
@@ -27,7 +27,7 @@ const CUT_OFF: CliFailure = {
 };
 
 /** Decodes any CLI by its entry's output mapping. */
-export function decodeFromEntry(turn: CliTurn, report: Report): Required<Decoder> {
+export function decodeFromEntry(turn: CliTurn, report: Report): Required<CliDecoder> {
   const decoder = new MappedDecoder(turn, report);
   // Plain properties, so that a driver can spread it and replace one.
   return {
@@ -40,7 +40,7 @@ export function decodeFromEntry(turn: CliTurn, report: Report): Required<Decoder
   };
 }
 
-class MappedDecoder implements Decoder {
+class MappedDecoder implements CliDecoder {
   readonly raw: boolean;
   readonly #mapping: OutputMapping;
   readonly #rules: Rules;
@@ -90,7 +90,7 @@ class MappedDecoder implements Decoder {
     return rules.some((rule) => rule.responding) ? this.#state.isMidStep : INTERRUPTIONS.includes(kind ?? "crashed");
   }
 
-  end(exit: CliExit): Verdict {
+  end(exit: CliExit): TurnOutcome {
     const state = this.#state;
     const { format, file = [], textFallback, cumulativeUsage } = this.#mapping;
     if (format === "json") this.#takeDocument();
@@ -122,7 +122,7 @@ class MappedDecoder implements Decoder {
     };
   }
 
-  #failed({ stderr }: CliExit): Verdict {
+  #failed({ stderr }: CliExit): TurnOutcome {
     const { stderrError, hasCalledTools } = this.#state;
     if (stderrError) return { failure: stderrError };
     const isTrusted = !(this.#mapping.toolsOnStderr && hasCalledTools);

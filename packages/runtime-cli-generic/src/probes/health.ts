@@ -1,9 +1,9 @@
 import type { ProbeOptions, RuntimeStatus } from "@understudy/core";
 import { compact } from "@understudy/core/internal";
+import { probeVersion } from "@understudy/process/internal";
 import { locateBinary, notInstalled, signInFor } from "../account/describe.ts";
 import { howToSignIn } from "../account/sign-in.ts";
-import type { Cli } from "../flow/cli-runtime.ts";
-import { probeVersion } from "../process/probe.ts";
+import type { Cli } from "../flow/driver.ts";
 import { type ProbeTarget, runProbe } from "./run-probe.ts";
 
 export async function checkHealth(

@@ -4,7 +4,7 @@ import { effortLevels } from "@understudy/core/effort";
 import { compact, parseJson } from "@understudy/core/internal";
 import { locateBinary, signInFor } from "../account/describe.ts";
 import { providerOf } from "../account/sign-in.ts";
-import type { Cli } from "../flow/cli-runtime.ts";
+import type { Cli } from "../flow/driver.ts";
 import { matcher, reader } from "../generic/paths.ts";
 import { runProbe } from "./run-probe.ts";
 

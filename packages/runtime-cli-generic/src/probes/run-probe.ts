@@ -1,13 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Probe } from "@understudy/core/catalog";
+import { type Binary, createRunFolder, type ProbeResult, probe, withArguments } from "@understudy/process/internal";
 import { openHome } from "../account/home.ts";
 import { runEnvironment } from "../account/run-environment.ts";
 import type { SignIn } from "../account/sign-in.ts";
-import type { Cli } from "../flow/cli-runtime.ts";
-import { withArguments } from "../process/command.ts";
-import type { Binary } from "../process/find-binary.ts";
-import { type ProbeResult, probe } from "../process/probe.ts";
-import { createRunFolder } from "../process/run-folder.ts";
+import type { Cli } from "../flow/driver.ts";
 
 /** The slowest known status command takes about 15 s. */
 const PROBE_TIMEOUT_MS = 20_000;

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { expandHome } from "../account/home.ts";
-import type { Cli } from "../flow/cli-runtime.ts";
+import type { Cli } from "../flow/driver.ts";
 import { type ProbeTarget, runProbe } from "./run-probe.ts";
 
 const warmed = new Set<string>();

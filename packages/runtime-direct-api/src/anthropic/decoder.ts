@@ -1,5 +1,5 @@
 import { countOf, parseJson, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/internal";
-import type { DecodedCalls, Decoder, Reply, Stop } from "@understudy/runtime-openai-compat/internal";
+import type { DecodedCalls, Reply, ReplyDecoder, Stop } from "@understudy/runtime-openai-compat/internal";
 
 const STOPS = new Map<string, Stop>([
   ["max_tokens", "length"],
@@ -15,7 +15,7 @@ interface Block {
 }
 
 /** Rebuilds the message's content blocks, which must go back in order with their signatures. */
-export class MessagesDecoder implements Decoder {
+export class MessagesDecoder implements ReplyDecoder {
   readonly #reply: Reply;
   readonly #blocks = new Map<unknown, Block>();
   readonly #counts: Record<string, number> = {};

@@ -1,11 +1,11 @@
 import type { Usage } from "@understudy/core";
 import { countOf, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/internal";
-import type { DecodedCalls, Decoder, Reply, Stop } from "@understudy/runtime-openai-compat/internal";
+import type { DecodedCalls, Reply, ReplyDecoder, Stop } from "@understudy/runtime-openai-compat/internal";
 
 const REFUSALS = /SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII|LANGUAGE/;
 
 /** Gemini has no closing event: a reply is complete once a candidate has a finish reason. */
-export class GenerateContentDecoder implements Decoder {
+export class GenerateContentDecoder implements ReplyDecoder {
   readonly #reply: Reply;
   readonly #parts: Record<string, unknown>[] = [];
 

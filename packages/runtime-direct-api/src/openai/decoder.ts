@@ -1,8 +1,8 @@
 import { countOf, type Fields, recordOf, recordsOf, textOf } from "@understudy/core/internal";
-import type { DecodedCalls, Decoder, Reply } from "@understudy/runtime-openai-compat/internal";
+import type { DecodedCalls, Reply, ReplyDecoder } from "@understudy/runtime-openai-compat/internal";
 
 /** Streams the deltas, and takes tool calls and reasoning from the finished items, which go back as they are. */
-export class ResponsesDecoder implements Decoder {
+export class ResponsesDecoder implements ReplyDecoder {
   readonly #reply: Reply;
   #items: Fields[] = [];
 

@@ -1,7 +1,7 @@
 import type { Usage } from "@understudy/core";
 import { compact, countOf, isRecord, parseJson, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/internal";
 import type { Reply, Stop } from "../turn/reply.ts";
-import type { DecodedCalls, Decoder } from "../turn/wire-format.ts";
+import type { DecodedCalls, ReplyDecoder } from "../turn/wire-format.ts";
 import type { ChatQuirks } from "./quirks.ts";
 import { ThinkTags } from "./think-tags.ts";
 import { type StreamedCall, ToolCallDeltas } from "./tool-call-deltas.ts";
@@ -19,7 +19,7 @@ const FAILED = new Map([
 ]);
 
 /** Reads the chunks of a chat completion, or a whole one from a server that does not stream. */
-export class ChatDecoder implements Decoder {
+export class ChatDecoder implements ReplyDecoder {
   readonly #reply: Reply;
   readonly #quirks: ChatQuirks;
   readonly #content: ThinkTags;

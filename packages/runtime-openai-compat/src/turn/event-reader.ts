@@ -4,13 +4,13 @@ import { LIMITS } from "../limits.ts";
 import type { Connection } from "../transport/connection.ts";
 import { tooLarge } from "../transport/failures.ts";
 import type { Reply } from "./reply.ts";
-import type { Decoder } from "./wire-format.ts";
+import type { ReplyDecoder } from "./wire-format.ts";
 
 /** Turns a stream's bytes, however they are split, into a decoder's events. */
 export class EventReader {
   readonly #connection: Connection;
   readonly #reply: Reply;
-  readonly #decoder: Decoder;
+  readonly #decoder: ReplyDecoder;
   readonly #text = new TextDecoder();
   /** None for a body that is one JSON document, from a server that does not stream. */
   readonly #parser: EventSourceParser | undefined;
@@ -20,7 +20,7 @@ export class EventReader {
   /** The text that is no part of any event. */
   #stray = "";
 
-  constructor(connection: Connection, reply: Reply, decoder: Decoder, isDocument: boolean) {
+  constructor(connection: Connection, reply: Reply, decoder: ReplyDecoder, isDocument: boolean) {
     this.#connection = connection;
     this.#reply = reply;
     this.#decoder = decoder;

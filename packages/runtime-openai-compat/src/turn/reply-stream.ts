@@ -4,7 +4,7 @@ import { networkFailure } from "../transport/failures.ts";
 import { EventReader } from "./event-reader.ts";
 import type { Reply } from "./reply.ts";
 import { replyFailure } from "./reply-failure.ts";
-import type { DecodedCalls, Decoder } from "./wire-format.ts";
+import type { DecodedCalls, ReplyDecoder } from "./wire-format.ts";
 
 /** The socket is paused once this much has been decoded and not taken. */
 const READ_AHEAD_BYTES = 64 * 1024;
@@ -14,7 +14,7 @@ export class ReplyStream implements BodyListener {
   readonly #connection: Connection;
   readonly #exchange: Exchange;
   readonly #reply: Reply;
-  readonly #decoder: Decoder;
+  readonly #decoder: ReplyDecoder;
   readonly #reader: EventReader;
   #untakenBytes = 0;
   #hasProgressed = false;
@@ -22,7 +22,7 @@ export class ReplyStream implements BodyListener {
   #failure: unknown;
   #wake: ((hasMore: boolean) => void) | undefined;
 
-  constructor(connection: Connection, exchange: Exchange, reply: Reply, decoder: Decoder) {
+  constructor(connection: Connection, exchange: Exchange, reply: Reply, decoder: ReplyDecoder) {
     this.#connection = connection;
     this.#exchange = exchange;
     this.#reply = reply;

@@ -14,14 +14,14 @@ export interface WireFormat {
   /** The server may enforce a schema without showing it to the model, or ignore it. */
   readonly mayHideSchema?: boolean;
   /** Reads one reply's events into `reply`. */
-  decoder(reply: Reply): Decoder;
+  decoder(reply: Reply): ReplyDecoder;
   modelsPath(cursor: string | undefined): string;
   readModels(page: unknown): { readonly models: ListedModel[]; readonly cursor?: string | undefined };
 }
 
 export type ListedModel = Pick<ModelInfo, "id" | "label" | "efforts" | "contextTokens">;
 
-export interface Decoder {
+export interface ReplyDecoder {
   read(event: Record<string, unknown>): void;
   /** Called once, after the last event. */
   finish(): DecodedCalls;

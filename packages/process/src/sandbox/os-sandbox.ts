@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Command } from "../process/command.ts";
-import { childEnvironment } from "../process/environment.ts";
-import { findBinary } from "../process/find-binary.ts";
-import { probe } from "../process/probe.ts";
-import { createRunFolder } from "../process/run-folder.ts";
+import type { Command } from "../command.ts";
+import { childEnvironment } from "../environment.ts";
+import { findBinary } from "../find-binary.ts";
+import { probe } from "../probe.ts";
+import { createRunFolder } from "../run-folder.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import type { SandboxPolicy } from "./policy.ts";
 import { seatbeltArguments } from "./seatbelt.ts";

@@ -1,7 +1,7 @@
 // A host program for the tests of its own death: it starts two families of processes, prints them, and waits on stdin.
-import { childEnvironment } from "../../src/process/environment.ts";
-import { createRunFolder } from "../../src/process/run-folder.ts";
-import { startProcess } from "../../src/process/start-process.ts";
+import { childEnvironment } from "../src/environment.ts";
+import { createRunFolder } from "../src/run-folder.ts";
+import { startProcess } from "../src/start-process.ts";
 
 const [family = "", kept = ""] = process.argv.slice(2);
 

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextCheckPhase } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { blockEventLoop } from "../../../../test/block-event-loop.ts";
-import { isVersionAtLeast, probe, probeVersion } from "../../src/process/probe.ts";
+import { blockEventLoop } from "../../../test/block-event-loop.ts";
+import { isVersionAtLeast, probe, probeVersion } from "../src/probe.ts";
 import { nodeCommand, scratchFolder } from "./children.ts";
 
 function script(body: string, path = join(scratchFolder(), "cli")) {

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createRunFolder } from "../../src/process/run-folder.ts";
+import { createRunFolder } from "../src/run-folder.ts";
 import { scratchFolder } from "./children.ts";
 
 test("it is private, and goes with everything in it but not with what it links to", async () => {

@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { pathRules } from "../../src/sandbox/policy.ts";
-import { seatbeltArguments } from "../../src/sandbox/seatbelt.ts";
+import { pathRules } from "../src/sandbox/policy.ts";
+import { seatbeltArguments } from "../src/sandbox/seatbelt.ts";
 import { scratchFolder } from "./children.ts";
 
 test("rules are on real paths, parents first, and pin the folders above a protected path", () => {

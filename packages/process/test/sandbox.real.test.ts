@@ -4,9 +4,9 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { leftoverProcesses, scratch } from "../../../../test/real/harness.ts";
-import { checkSandbox } from "../../src/sandbox/os-sandbox.ts";
-import type { SandboxPolicy } from "../../src/sandbox/policy.ts";
+import { leftoverProcesses, scratch } from "../../../test/real/harness.ts";
+import { checkSandbox } from "../src/sandbox/os-sandbox.ts";
+import type { SandboxPolicy } from "../src/sandbox/policy.ts";
 import { firstLine, readAll, start } from "./children.ts";
 
 async function confined(script: string, policy: SandboxPolicy) {
@@ -75,7 +75,7 @@ test.each([
 test("a full disk is a clear error, and leaves no file", async () => {
   const { outside } = scratch();
   const source = `
-    const { createRunFolder } = await import(${JSON.stringify(new URL("../../src/process/run-folder.ts", import.meta.url))});
+    const { createRunFolder } = await import(${JSON.stringify(new URL("../src/run-folder.ts", import.meta.url))});
     process.env.TMPDIR = ${JSON.stringify(outside)};
     const folder = await createRunFolder();
     const { kind, scope, message } = await folder.write("image", Buffer.alloc(1e6)).catch((error) => error);
@@ -83,7 +83,7 @@ test("a full disk is a clear error, and leaves no file", async () => {
     console.log(JSON.stringify({ kind, scope, message, left: (await import("node:fs")).readdirSync(process.env.TMPDIR) }));`;
   const smallDisk = ["--unshare-user", "--dev-bind", "/", "/", "--size", "65536", "--tmpfs", outside];
   const node = [process.execPath, "--import", "tsx", "--input-type=module", "-e", source];
-  const cwd = fileURLToPath(new URL("../../../..", import.meta.url));
+  const cwd = fileURLToPath(new URL("../../..", import.meta.url));
   const child = await start("", { cwd, command: { file: "bwrap", args: [...smallDisk, ...node] } });
   expect(JSON.parse(await firstLine(child))).toEqual({
     kind: "unavailable",

@@ -2,8 +2,8 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { childEnvironment } from "../../src/process/environment.ts";
-import { type ProcessOptions, type RunningProcess, startProcess } from "../../src/process/start-process.ts";
+import { childEnvironment } from "../src/environment.ts";
+import { type ProcessOptions, type RunningProcess, startProcess } from "../src/start-process.ts";
 
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "process-test-")));

@@ -4,9 +4,9 @@ import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { OUTPUT_LIMITS } from "../../src/process/line-splitter.ts";
-import { OutputReader } from "../../src/process/output-reader.ts";
-import { underTerminal } from "../../src/process/terminal.ts";
+import { OUTPUT_LIMITS } from "../src/line-splitter.ts";
+import { OutputReader } from "../src/output-reader.ts";
+import { underTerminal } from "../src/terminal.ts";
 import { firstLine, isAlive, nodeCommand, readAll, scratchFolder, start } from "./children.ts";
 
 const FLOOD = (text: string) => `const chunk = ${text}; for (;;) try { fs.writeSync(1, chunk) } catch {}`;

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
-import { childEnvironment } from "../../src/process/environment.ts";
-import { findBinary } from "../../src/process/find-binary.ts";
+import { childEnvironment } from "../src/environment.ts";
+import { findBinary } from "../src/find-binary.ts";
 import { scratchFolder } from "./children.ts";
 
 function program(path: string, content = "", mode = 0o755) {

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { withArguments } from "../../src/process/command.ts";
-import { findBinary } from "../../src/process/find-binary.ts";
+import { withArguments } from "../src/command.ts";
+import { findBinary } from "../src/find-binary.ts";
 import { firstLine, isAlive, readAll, scratchFolder, start } from "./children.ts";
 import "execa"; // Before the platform changes: it would otherwise look for cmd.exe.
 

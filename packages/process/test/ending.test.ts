@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { forkCount, listProcesses, parsePs } from "../../src/process/process-table.ts";
+import { forkCount, listProcesses, parsePs } from "../src/process-table.ts";
 import { firstLine, isAlive, readAll, STUBBORN_FAMILY, scratchFolder, start } from "./children.ts";
 
 async function startFamily(options = {}) {
