@@ -10,6 +10,8 @@ import { IDENTITY } from "./identity.ts";
 export interface ServeOptions {
   /** Closes the server. */
   readonly signal?: AbortSignal | undefined;
+  /** `false` lets this process exit while the server is open. Default `true`. */
+  readonly keepsHostAlive?: boolean | undefined;
 }
 
 export interface ToolServer {
@@ -26,7 +28,7 @@ const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 /** Serves `tools` over MCP until closed. A tool that throws or gets bad arguments answers with a tool error. */
 export async function serveTools(
   tools: Readonly<Record<string, Tool>>,
-  { signal }: ServeOptions = {},
+  { signal, keepsHostAlive = true }: ServeOptions = {},
 ): Promise<ToolServer> {
   const [sdk, { toNodeHandler }] = await Promise.all([
     import("@modelcontextprotocol/server"),
@@ -57,13 +59,14 @@ export async function serveTools(
     else respond(request, response).catch(() => response.destroy());
   });
   await once(listener.listen(0, "127.0.0.1"), "listening");
+  if (!keepsHostAlive) listener.unref().on("connection", (socket) => socket.unref());
   const url = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/mcp`;
 
   let closed: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
     signal?.removeEventListener("abort", close);
     closing.abort(signal?.reason);
-    const stopped = once(listener.close(), "close");
+    const stopped = once(listener.ref().close(), "close");
     listener.closeAllConnections();
     await Promise.allSettled([handler.close(), stopped]);
   }

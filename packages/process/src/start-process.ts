@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { AgentError } from "@understudy/core";
 import type { Command } from "./command.ts";
@@ -39,6 +40,8 @@ export interface RunningProcess extends AsyncIterable<OutputBatch> {
   read(): Promise<OutputBatch | undefined>;
   /** Drops unread output and ends the whole tree: TERM, then KILL after `graceMs`. Safe to call again. */
   stop(graceMs?: number): Promise<void>;
+  /** Whether the host's event loop waits for it, as it does at first. It still ends with the host. */
+  keepHostAlive(isKept: boolean): void;
 }
 
 /** Short, because the next runtime in a chain cannot start until this one is dead. */
@@ -80,14 +83,20 @@ export async function startProcess(options: ProcessOptions): Promise<RunningProc
   const stdin = child.stdin?.on("error", () => {});
   if (stdin && typeof input === "object") input.pipe(stdin);
   else stdin?.end(input);
-  return supervise({ pid: child.pid, marker, forks: forkCount(), exited }, reader, options);
+  const handles = [child, child.stdout as Socket, child.stderr as Socket, ...(stdin ? [stdin as Socket] : [])];
+  return {
+    ...supervise({ pid: child.pid, marker, forks: forkCount(), exited }, reader, options),
+    keepHostAlive(isKept: boolean): void {
+      for (const handle of handles) isKept ? handle.ref() : handle.unref();
+    },
+  };
 }
 
 function supervise(
   tree: ProcessTree & Pick<RunningProcess, "exited">,
   reader: OutputReader,
   { signal, runFolder }: ProcessOptions,
-): RunningProcess {
+): Omit<RunningProcess, "keepHostAlive"> {
   const end = process.platform === "win32" ? guardOnWindows(tree) : guardOnPosix(tree, runFolder);
   let ending: Promise<void> | undefined;
   let stopped = false;

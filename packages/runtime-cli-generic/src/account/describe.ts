@@ -37,7 +37,7 @@ export function defaultModel({ entry, options }: Cli, { provider, usesLogin }: S
 }
 
 export async function describeCli(cli: Cli, { credentials }: ProbeOptions): Promise<TargetDescription> {
-  const { entry, options } = cli;
+  const { entry, options, driver } = cli;
   const { features = {} } = entry;
   const signIn = signInFor(cli, credentials, options.model);
   const given = Object.entries(options.env ?? {}).flatMap(([name, value]) => (isSecretName(name) ? [value] : []));
@@ -57,7 +57,8 @@ export async function describeCli(cli: Cli, { credentials }: ProbeOptions): Prom
       tools: Boolean(features.mcp),
       images: Boolean(features.images),
       resume: Boolean(features.resume),
-      costCap: features.usage === "live",
+      costCap: features.usage === "live" || driver.live?.capsCost === true,
+      approvals: driver.live?.canAsk === true,
       permissions: await enforceableLevels(cli),
     },
     unavailable: locateBinary(cli) ? signIn.missing : notInstalled(cli),

@@ -7,6 +7,7 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -24,7 +25,7 @@ export interface RunHome {
   /** What the sandbox must leave writable in the user's own home. */
   readonly writable: readonly string[];
   /** Saves what the CLI wrote over a link, such as a refreshed token. */
-  close(): void;
+  save(): void;
 }
 
 export interface HomeUse {
@@ -62,7 +63,7 @@ export async function openHome(
   folder: RunFolder,
 ): Promise<RunHome> {
   const { home, usesLogin, keepsSessions } = use;
-  if (!entry.home || home === undefined) return { path: undefined, variables: {}, writable: [], close() {} };
+  if (!entry.home || home === undefined) return { path: undefined, variables: {}, writable: [], save() {} };
   const { variable, login = [], settings = [], sessions = [], shared = [] } = entry.home;
   const isPrivate = entry.home.private === true && variable !== undefined;
   const kept = keepsSessions || !isPrivate ? sessions : [];
@@ -74,7 +75,7 @@ export async function openHome(
     // Naming even the default folder can hide a keychain login.
     const isMoved = variable !== undefined && home !== expandHome(entry.home.path, options);
     if (isMoved) makeFolder(home);
-    return { path: home, variables: variable ? { [variable]: isMoved ? home : undefined } : {}, writable, close() {} };
+    return { path: home, variables: variable ? { [variable]: isMoved ? home : undefined } : {}, writable, save() {} };
   }
 
   const path = await folder.folder("home");
@@ -85,7 +86,7 @@ export async function openHome(
     path,
     variables: { [variable]: path },
     writable,
-    close(): void {
+    save(): void {
       for (const name of changing) saveReplacedLink(resolve(path, name), resolve(home, name));
     },
   };
@@ -121,6 +122,9 @@ function saveReplacedLink(path: string, target: string): void {
     const draft = join(dirname(real), `.${basename(real)}.${process.pid}.tmp`);
     writeFileSync(draft, readFileSync(path), { mode: 0o600 });
     renameSync(draft, real);
+    // A process that lives on must not keep a copy, which would later overwrite a newer login.
+    rmSync(path);
+    link(target, path);
   } catch {
     // Nothing was written there, or the user's home is read-only.
   }

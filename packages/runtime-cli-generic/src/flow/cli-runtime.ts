@@ -7,6 +7,7 @@ import { checkHealth } from "../probes/health.ts";
 import { listModels } from "../probes/models.ts";
 import { checkEntry } from "./check-entry.ts";
 import type { Cli, CliDriver } from "./driver.ts";
+import { LiveMode } from "./live-mode.ts";
 import type { CliOptions } from "./options.ts";
 import { runTurn } from "./run-turn.ts";
 
@@ -18,11 +19,15 @@ export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver
   const entry = checkEntry(overrideEntry(catalogEntry, given.entry));
   const options = { ...given, baseUrl: cleanBaseUrl(given.baseUrl, entry.id) };
   const cli: Cli = { entry, options, driver };
+  checkKeepAlive(options, entry.id);
+  const live = new LiveMode(cli);
   const { id = entry.id, model, effort, permission, prices } = options;
   return defineRuntime({
     ...{ id, model, effort, permission, prices },
     cleanupTimeoutMs: CLEANUP_TIMEOUT_MS,
-    run: (request) => runTurn(cli, request),
+    run: (request) => runTurn(cli, live, request),
+    standby: (request) => live.standby(request),
+    close: () => live.close(),
     describe: (probe) => describeCli(cli, probe),
     healthCheck: (probe) => checkHealth(cli, probe),
     listModels: (probe) => listModels(cli, probe),
@@ -35,6 +40,18 @@ export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver
       return priceOf(answered, entry.families ? { provider: providerOf(entry, options, answered) } : {});
     },
   });
+}
+
+function checkKeepAlive({ keepAliveMs = 0, maxIdleConnections = 1 }: CliOptions, runtime: string): void {
+  const refuse = (message: string): never => {
+    throw new AgentError({ kind: "invalid_request", message, runtime });
+  };
+  if (typeof keepAliveMs !== "number" || !(keepAliveMs >= 0)) {
+    refuse(`The keepAliveMs of ${runtime} must be a number of milliseconds, 0 or more.`);
+  }
+  if (!Number.isInteger(maxIdleConnections) || maxIdleConnections < 1) {
+    refuse(`The maxIdleConnections of ${runtime} must be a whole number, 1 or more.`);
+  }
 }
 
 function cleanBaseUrl(baseUrl: string | undefined, runtime: string): string | undefined {

@@ -4,12 +4,13 @@ import type {
   ErrorScope,
   JsonSchema,
   McpServer,
+  PendingCall,
   Permission,
   TurnEvent,
   TurnRequest,
   TurnResult,
 } from "@understudy/core";
-import type { CatalogEntry, Enforcement } from "@understudy/core/catalog";
+import type { CatalogEntry, Enforcement, EntryOverride } from "@understudy/core/catalog";
 import type { CliOptions } from "./options.ts";
 
 /** One configured CLI. */
@@ -28,30 +29,24 @@ export interface CliDriver {
   obstacleTo?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): Promise<string | undefined>;
   /** Narrows `features.output` to the schemas that the CLI takes. */
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
+  /** Its two-way protocol, for the turns that need more than print mode. */
+  readonly live?: LiveSupport | undefined;
 }
 
 /** A run tries the OS sandbox; `describe`, which starts no process, only looks for its program. */
 export type HasSandbox = () => boolean | Promise<boolean>;
 
-/** One start of the CLI, with everything settled that does not depend on the vendor. */
-export interface CliTurn {
+/** What holds for every turn on one process. */
+export interface CliSetup {
   /** With the caller's overrides applied. */
   readonly entry: CatalogEntry;
   readonly options: CliOptions;
-  /** For `effort`, `outputSchema`, `maxCostUsd`, `deadline`, `signal` and `patience()`. Prefer the fields below. */
-  readonly request: TurnRequest;
-  /** The text to deliver: escaped, and with whatever history, system text and images are emulated. */
-  readonly prompt: string;
   /** Set only when `features.system` is. */
   readonly system: string | undefined;
-  /** Filled only when `features.images` is `true`. */
-  readonly images: readonly CliImage[];
   readonly model: string | undefined;
-  /** Unset when the turn starts afresh, as it does after a lost session. */
-  readonly resume: TurnRequest["resume"];
   /** The request's folder, or a private empty one. */
   readonly cwd: string;
-  /** Private to this start, writable in the sandbox, and removed afterwards. */
+  /** Private to this process, writable in the sandbox, and removed afterwards. */
   readonly tmp: string;
   /** The CLI's home as it will see it: `tmp/home` when `home.private`. */
   readonly home: string | undefined;
@@ -61,14 +56,26 @@ export interface CliTurn {
   readonly access: Access;
   /** The caller's servers, and under the name `understudy` the one that serves the caller's `tools`. */
   readonly mcpServers: Readonly<Record<string, McpServer>>;
-  /** The decoder of the start before asked for this one. */
-  readonly rerun: boolean;
   /** Probed once per binary. Never rejects. */
   version(): Promise<string | undefined>;
   /** Writes an owner-only file at this path under `tmp`, and returns its absolute path. */
   writeFile(path: string, content: string | Uint8Array): Promise<string>;
+}
+
+/** One turn, with everything settled that does not depend on the vendor. */
+export interface CliTurn extends CliSetup {
+  /** For `effort`, `outputSchema`, `maxCostUsd`, `deadline`, `signal` and `patience()`. Prefer the other fields. */
+  readonly request: TurnRequest;
+  /** The text to deliver: escaped, and with whatever history, system text and images are emulated. */
+  readonly prompt: string;
+  /** Filled only when `features.images` is `true`. */
+  readonly images: readonly CliImage[];
+  /** Unset when the turn starts afresh, as it does after a lost session. */
+  readonly resume: TurnRequest["resume"];
+  /** The decoder of the start before asked for this one. */
+  readonly rerun: boolean;
   warn(code: string, message: string): void;
-  /** Runs when the process has ended, however it ended. */
+  /** Runs when the process has ended, however it ended. In `LiveClient.runTurn`: when the turn has. */
   defer(cleanUp: () => unknown): void;
 }
 
@@ -93,7 +100,7 @@ export interface Invocation {
   readonly lastArgs?: readonly string[];
   /** Added to the allowlist, `entry.env`, the credential and the home variable. `undefined` removes one. */
   readonly env?: Readonly<Record<string, string | undefined>>;
-  /** Stdin is closed after it, or at once. */
+  /** Print mode only. Stdin is closed after it, or at once. */
   readonly stdin?: string | undefined;
   /** More paths that the OS sandbox leaves writable. */
   readonly writable?: readonly string[];
@@ -166,3 +173,52 @@ export interface CliExit {
  */
 export type TurnOutcome =
   TurnResult | { readonly failure: CliFailure | "exit"; readonly said?: string } | { readonly rerun: true };
+
+/** What is known of a CLI's two-way protocol without loading its driver. */
+export interface LiveSupport {
+  /** It can be made to ask before each of its own calls that can change something. */
+  readonly canAsk: boolean;
+  /** Its driver takes from `request.inbox`. Otherwise the messages become a follow-up turn. */
+  readonly canSteer: boolean;
+  /** It reports spend while it works, which print mode does not, so a turn with `maxCostUsd` uses it. */
+  readonly capsCost?: boolean;
+  load(): Promise<LiveDriver>;
+}
+
+/**
+ * What is particular to one CLI in two-way mode. `first` is a turn without a prompt, whose `signal` fires when the
+ * connection ends. Every turn on the connection has its model, effort, system text, schema, tools and access, and has
+ * `request.approve` only if it has.
+ */
+export interface LiveDriver {
+  /** How this mode differs from the catalog's entry, such as in `features` or by needing a private home. */
+  readonly entry?: EntryOverride;
+  plan(first: CliTurn): Invocation | Promise<Invocation>;
+  /** `send` writes one line of JSON to the CLI's stdin. */
+  connect(first: CliTurn, send: (message: unknown) => void): LiveClient;
+}
+
+/**
+ * Speaks the protocol with one process. It never interrupts: a turn that is aborted or fails ends the process, and
+ * with it whatever was running. A promise that is still open then is dropped.
+ */
+export interface LiveClient extends Omit<CliDecoder, "end"> {
+  /** The handshake, up to a new session or that of `first.resume`. Asks no model. Resolves to nothing if all is well. */
+  open(): Promise<Extract<TurnOutcome, { failure: unknown }> | undefined>;
+  /** One at a time. Whatever it takes from `turn.request.inbox` must have reached the model when it resolves. */
+  runTurn(turn: CliTurn, report: LiveReport): Promise<TurnOutcome>;
+  /** The connection is being kept for another turn: stop what the last one left running. */
+  rest?(): Promise<void>;
+  /** The process has ended. */
+  close?(): void;
+}
+
+export interface LiveReport extends Report {
+  /**
+   * Asks the request's `approve`, after the events reported so far, and resolves to `true` or the reason for the model.
+   * Only for the CLI's own tools: allow those of `mcpServers` unasked, since the bridge asks about them.
+   */
+  ask(call: Omit<PendingCall, "runtime">): Promise<true | string>;
+  /** Escapes a steering message as the prompt was. */
+  escape(text: string): string;
+}

@@ -10,18 +10,24 @@ const OPEN_BRACE = 123;
 
 /** Hands each line of output to a decoder, as a record where it is one. */
 export class LineFeeder {
-  readonly #decoder: CliDecoder;
+  readonly #decoder: Omit<CliDecoder, "end">;
   readonly #onSkipped: () => void;
   #head = "";
   #tail = "";
 
-  constructor(decoder: CliDecoder, onSkipped: () => void) {
+  constructor(decoder: Omit<CliDecoder, "end">, onSkipped: () => void) {
     this.#decoder = decoder;
     this.#onSkipped = onSkipped;
   }
 
   get stderr(): string {
     return this.#head + lastWords(this.#tail, STDERR_TAIL_CHARACTERS);
+  }
+
+  /** What one turn logged says nothing about the next. */
+  forgetStderr(): void {
+    this.#head = "";
+    this.#tail = "";
   }
 
   /** Stops early once `state.failure` is set, so that what follows a failure does not depend on how it was split. */
@@ -48,7 +54,7 @@ export class LineFeeder {
   }
 }
 
-export function warnOfSkippedLine({ entry, warn }: CliTurn): void {
+export function warnOfSkippedLine({ entry, warn }: Pick<CliTurn, "entry" | "warn">): void {
   warn("unknown_output", `${entry.id} printed a line that is not an event. It was skipped.`);
 }
 

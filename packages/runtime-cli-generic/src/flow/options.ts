@@ -11,6 +11,13 @@ export interface CliOptions extends RuntimeOptions {
   readonly extraArgs?: readonly string[] | undefined;
   /** The folder with the CLI's login and sessions. Default: the CLI's own. */
   readonly configDir?: string | undefined;
+  /**
+   * How long the CLI's process is kept after a turn, for the same conversation's next. Default 0. It has no effect on
+   * a CLI without a two-way protocol.
+   */
+  readonly keepAliveMs?: number | undefined;
+  /** How many processes may wait for a turn. One more ends the idlest. Default 8. */
+  readonly maxIdleConnections?: number | undefined;
   /** Changes to any field of the catalog entry. */
   readonly entry?: EntryOverride | undefined;
 }

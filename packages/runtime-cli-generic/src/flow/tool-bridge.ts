@@ -12,6 +12,13 @@ export function callerToolName(name: string, tools: TurnRequest["tools"]): strin
   return bare && Object.hasOwn(tools, bare) ? bare : undefined;
 }
 
+/** The tools that the bridge serves. */
+export interface ServedTools {
+  /** Stand for the request's `tools`. */
+  readonly own: Readonly<Record<string, Tool>>;
+  connect(servers: Readonly<Record<string, McpServer>>, cwd: string): Promise<Readonly<Record<string, Tool>>>;
+}
+
 export interface BridgeOptions {
   readonly cwd: string;
   /** Which of the caller's servers we start and serve again, in place of the CLI. */
@@ -19,11 +26,14 @@ export interface BridgeOptions {
   /** One server, the bridge, serves everything. */
   readonly isMerged: boolean;
   readonly defer: CliTurn["defer"];
+  /** For a bridge that outlives a turn. Default: the request's own. */
+  readonly served?: ServedTools | undefined;
 }
 
 /** The servers to register with the CLI. The MCP package loads only for a run that needs it. */
 export async function bridgeServers(request: TurnRequest, options: BridgeOptions): Promise<Record<string, McpServer>> {
-  const { tools = {}, mcpServers = {}, signal } = request;
+  const { mcpServers = {}, signal } = request;
+  const tools = options.served?.own ?? request.tools ?? {};
   const { cwd, isRelayed, isMerged, defer } = options;
   const hasTools = Object.keys(tools).length > 0;
   if (hasTools && Object.hasOwn(mcpServers, BRIDGE_NAME)) {
@@ -33,12 +43,13 @@ export async function bridgeServers(request: TurnRequest, options: BridgeOptions
 
   async function serve(served: Readonly<Record<string, Tool>>): Promise<McpServer> {
     const { serveTools } = await import("@understudy/mcp");
-    const { url, token, close } = await serveTools(served, { signal });
+    const { url, token, close } = await serveTools(served, { signal, keepsHostAlive: false });
     defer(close);
     return { url, headers: { Authorization: `Bearer ${token}` } };
   }
 
   async function connect(servers: Readonly<Record<string, McpServer>>): Promise<Readonly<Record<string, Tool>>> {
+    if (options.served) return options.served.connect(servers, cwd);
     const { connectServers } = await import("@understudy/mcp");
     const connected = await connectServers(servers, { cwd, signal });
     defer(connected.close);

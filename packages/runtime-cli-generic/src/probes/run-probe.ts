@@ -36,7 +36,7 @@ export async function runProbe(
       signal,
       timeoutMs: PROBE_TIMEOUT_MS,
       runFolder: folder.path,
-    }).finally(home.close);
+    }).finally(home.save);
     return (
       result && {
         ...result,

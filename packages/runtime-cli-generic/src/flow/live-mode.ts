@@ -1,0 +1,44 @@
+import type { TurnRequest } from "@understudy/core";
+import type { LiveFlow } from "../live/live-flow.ts";
+import type { Cli, LiveSupport } from "./driver.ts";
+
+/** Decides which turns leave print mode, and loads the two-way code for the first that does. */
+export class LiveMode {
+  readonly #cli: Cli;
+  #flow: Promise<LiveFlow> | undefined;
+
+  constructor(cli: Cli) {
+    this.#cli = cli;
+  }
+
+  /** `undefined` for a turn that print mode serves. */
+  async flowFor(request: TurnRequest): Promise<LiveFlow | undefined> {
+    const { driver, options } = this.#cli;
+    const { live } = driver;
+    if (!live) return undefined;
+    const isNeeded =
+      Boolean(options.keepAliveMs) ||
+      request.approve !== undefined ||
+      (live.canSteer && request.inbox !== undefined) ||
+      (live.capsCost && Number.isFinite(request.maxCostUsd));
+    if (isNeeded) return this.#load(live);
+    const flow = await this.#flow;
+    return flow?.isStandingBy(request) ? flow : undefined;
+  }
+
+  async standby(request: TurnRequest): Promise<void> {
+    const { live } = this.#cli.driver;
+    if (live) await (await this.#load(live)).standby(request);
+  }
+
+  async close(): Promise<void> {
+    await (await this.#flow)?.close();
+  }
+
+  #load(live: LiveSupport): Promise<LiveFlow> {
+    this.#flow ??= Promise.all([import("../live/live-flow.ts"), live.load()]).then(
+      ([{ LiveFlow }, driver]) => new LiveFlow(this.#cli, driver),
+    );
+    return this.#flow;
+  }
+}

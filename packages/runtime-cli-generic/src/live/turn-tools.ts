@@ -1,0 +1,69 @@
+import type { McpServer, Tool, ToolContext, TurnRequest } from "@understudy/core";
+import { callTool, jsonSchemaOf } from "@understudy/core/internal";
+import type { ConnectedServers } from "@understudy/mcp";
+import type { ServedTools } from "../flow/tool-bridge.ts";
+
+type Tools = Readonly<Record<string, Tool>>;
+type Servers = Readonly<Record<string, McpServer>>;
+
+/** The turn on whose behalf a tool runs. */
+export interface ToolUser {
+  readonly request: TurnRequest;
+  askForServer(name: string, input: unknown): Promise<true | string>;
+}
+
+/**
+ * What a two-way connection's bridge serves. The names are fixed, but each call goes to the turn being run, and is
+ * refused when there is none. The caller's MCP servers end with each turn, as in print mode, and start on demand.
+ */
+export class TurnTools implements ServedTools {
+  readonly own: Tools;
+  readonly #signal: AbortSignal;
+  readonly #user: () => ToolUser | undefined;
+  readonly #connected = new Map<Servers, Promise<ConnectedServers>>();
+
+  constructor({ tools = {}, signal }: TurnRequest, user: () => ToolUser | undefined) {
+    this.#signal = signal;
+    this.#user = user;
+    this.own = this.#forwarded(tools, async ({ request }) => request.tools ?? {});
+  }
+
+  async connect(servers: Servers, cwd: string): Promise<Tools> {
+    return this.#forwarded(await this.#toolsOf(servers, cwd), async (user, name, input) => {
+      const answer = await user.askForServer(name, input);
+      if (answer !== true) throw new Error(answer);
+      user.request.signal.throwIfAborted();
+      return this.#toolsOf(servers, cwd);
+    });
+  }
+
+  async closeServers(): Promise<void> {
+    const connected = [...this.#connected.values()];
+    this.#connected.clear();
+    await Promise.allSettled(connected.map(async (servers) => (await servers).close()));
+  }
+
+  async #toolsOf(servers: Servers, cwd: string): Promise<Tools> {
+    const { connectServers } = await import("@understudy/mcp");
+    const connecting = this.#connected.get(servers) ?? connectServers(servers, { cwd, signal: this.#signal });
+    this.#connected.set(servers, connecting);
+    return (await connecting).tools;
+  }
+
+  #forwarded(tools: Tools, reach: (user: ToolUser, name: string, input: unknown) => Promise<Tools>): Tools {
+    const forwarded = Object.entries(tools).map(([name, { description, input: schema, readOnly }]): [string, Tool] => {
+      const execute = async (input: unknown, context: ToolContext): Promise<string> => {
+        const user = this.#user();
+        if (!user) throw new Error("The turn has ended.");
+        const signal = AbortSignal.any([context.signal, user.request.signal]);
+        const { output, isError } = await callTool(await reach(user, name, input), name, input, signal);
+        if (isError) throw new Error(output);
+        return output;
+      };
+      // The turn's own tool validates.
+      const input = { jsonSchema: jsonSchemaOf(schema), validate: (value: unknown) => value };
+      return [name, { description, input, readOnly, execute }];
+    });
+    return Object.fromEntries(forwarded);
+  }
+}
