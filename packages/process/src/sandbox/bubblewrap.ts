@@ -1,4 +1,6 @@
-import { pathRules, realPaths, type SandboxPolicy } from "./policy.ts";
+import { behindDoors } from "./doors.ts";
+import { enclosedView } from "./enclosed-view.ts";
+import { type PathRule, pathRules, realPaths, type SandboxPolicy } from "./policy.ts";
 
 /** A read-only mount does not stop a connection, and each of these will start an unconfined process on request. */
 function launcherSockets(): string[] {
@@ -10,14 +12,22 @@ function launcherSockets(): string[] {
 /** The arguments of `bwrap` that come before the command. */
 export function bubblewrapArguments(policy: SandboxPolicy): string[] {
   const [cwd = policy.cwd] = realPaths([policy.cwd]);
+  const { enclosure } = policy;
+  const rules = pathRules(policy);
   return [
-    ...["--ro-bind", "/", "/"],
-    ...pathRules(policy).flatMap(({ path, access }) => [access === "read-only" ? "--ro-bind" : "--bind", path, path]),
+    ...(enclosure ? enclosedView(enclosure, rules) : openView(rules)),
     ...launcherSockets().flatMap((socket) => ["--ro-bind", "/dev/null", socket]),
     ...["--dev", "/dev", "--proc", "/proc"],
+    ...(enclosure ? ["--remount-ro", "/", "--unshare-net"] : []),
     // Without capabilities not even root can mount anything writable again; with its own process ids, nothing inside
     // can signal or trace the host, and everything inside dies with the first process.
     ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent"],
     ...["--chdir", cwd, "--"],
+    ...(enclosure ? behindDoors(enclosure) : []),
   ];
+}
+
+function openView(rules: readonly PathRule[]): string[] {
+  const mounts = rules.flatMap(({ path, access }) => [access === "read-only" ? "--ro-bind" : "--bind", path, path]);
+  return ["--ro-bind", "/", "/", ...mounts];
 }

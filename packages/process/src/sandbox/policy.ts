@@ -1,13 +1,29 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
+import type { Link } from "./follow-links.ts";
 
-/** Everything stays readable and the network stays open. Paths that do not exist are skipped. */
+/** Without an `enclosure`, everything stays readable and the network stays open. Paths that do not exist are skipped. */
 export interface SandboxPolicy {
   readonly cwd: string;
   /** The only places that can be written. `cwd` is not one unless it is listed. */
   readonly writable: readonly string[];
   /** Protected again although they lie inside a writable path. The deepest path wins. */
   readonly readOnly?: readonly string[] | undefined;
+  /** Linux only. */
+  readonly enclosure?: Enclosure | undefined;
+}
+
+/** All that a process can read, besides the policy's own paths, and all that it can reach. Paths are real ones. */
+export interface Enclosure {
+  readonly readable: readonly string[];
+  /** The links by which those paths are known. */
+  readonly links: readonly Link[];
+  /** Folders that programs expect to write to, each replaced by an empty one. */
+  readonly standIns: readonly { readonly path: string; readonly standIn: string }[];
+  /** The host's loopback ports that stay within reach, through `socat` and a socket for each in the folder `doors`. */
+  readonly ports: readonly number[];
+  readonly socat: string;
+  readonly doors: string;
 }
 
 export interface PathRule {

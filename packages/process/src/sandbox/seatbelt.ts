@@ -12,6 +12,7 @@ const BASE_PROFILE = [
 
 /** The arguments of macOS's `sandbox-exec` that come before the command. Paths are parameters, never profile text. */
 export function seatbeltArguments(policy: SandboxPolicy): string[] {
+  if (policy.enclosure) throw new TypeError("sandbox-exec cannot enclose a process.");
   const rules = pathRules(policy);
   const clauses = rules.map(({ access }, index) => {
     const path = `(param "PATH_${index}")`;

@@ -1,0 +1,36 @@
+import { DOORS_PATH } from "./doors.ts";
+import { isWithin } from "./follow-links.ts";
+import type { Enclosure, PathRule } from "./policy.ts";
+
+interface Mount {
+  readonly path: string;
+  readonly flag: "--bind" | "--ro-bind";
+  /** The same as `path`, except for a stand-in. */
+  readonly source: string;
+}
+
+/** bubblewrap's arguments for a file system that starts empty, and holds only the enclosure and the rules' paths. */
+export function enclosedView(enclosure: Enclosure, rules: readonly PathRule[]): string[] {
+  const readable = new Set(enclosure.readable.map((path): Mount => ({ path, flag: "--ro-bind", source: path })));
+  const wanted = [
+    ...enclosure.standIns.map(({ path, standIn }): Mount => ({ path, flag: "--bind", source: standIn })),
+    ...readable,
+    ...rules.map(
+      ({ path, access }): Mount => ({ path, flag: access === "read-only" ? "--ro-bind" : "--bind", source: path }),
+    ),
+    // Parents come first, and of two mounts on one path the later one above wins.
+  ].sort((a, b) => a.path.length - b.path.length);
+
+  const mounts: Mount[] = [];
+  const isShown = (path: string): boolean => {
+    const holder = mounts.findLast((mount) => isWithin(mount.path, path));
+    return holder !== undefined && holder.source === holder.path;
+  };
+  for (const mount of wanted) if (!readable.has(mount) || !isShown(mount.path)) mounts.push(mount);
+  const links = new Map(enclosure.links.filter(({ path }) => !isShown(path)).map(({ path, target }) => [path, target]));
+  return [
+    ...mounts.flatMap(({ flag, source, path }) => [flag, source, path]),
+    ...[...links].flatMap(([path, target]) => ["--symlink", target, path]),
+    ...["--ro-bind", enclosure.doors, DOORS_PATH],
+  ];
+}
