@@ -570,6 +570,18 @@ importers:
         specifier: ^9.6.1
         version: 9.6.1
 
+  packages/relay:
+    dependencies:
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../core
+      '@understudy/runtime-direct-api':
+        specifier: workspace:*
+        version: link:../runtime-direct-api
+      '@understudy/runtime-openai-compat':
+        specifier: workspace:*
+        version: link:../runtime-openai-compat
+
   packages/runtime-bespoke:
     dependencies:
       '@understudy/core':

@@ -13,6 +13,7 @@ const BELOW_AGENT = {
   "runtime-bespoke": ["core", "process", "runtime-cli-generic"],
   "runtime-openai-compat": ["core", "mcp"],
   "runtime-direct-api": ["core", "runtime-openai-compat"],
+  relay: ["core", "runtime-openai-compat", "runtime-direct-api"],
   failover: ["core"],
   accounts: ["core"],
   state: ["core"],

@@ -1,6 +1,7 @@
 // Plumbing for the sibling packages, which pin this one exactly. Outside the compatibility promise.
 
 export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts";
+export { type HostRule, parseHost } from "./contract/confine.ts";
 export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";
 export { compact, extended, isRecord } from "./contract/json.ts";
 export { narrowerPermission, nearestEffort } from "./contract/levels.ts";

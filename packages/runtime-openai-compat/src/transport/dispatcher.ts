@@ -24,7 +24,7 @@ async function createDispatcher(httpProxy: string, httpsProxy: string): Promise<
   return new EnvHttpProxyAgent({ ...NO_TIMEOUTS, httpProxy, httpsProxy, proxyTunnel: false });
 }
 
-function proxyIn(variable: string): string {
+export function proxyIn(variable: string): string {
   const value = (process.env[variable] || process.env[variable.toUpperCase()] || "").trim();
   return value === "" || value.includes("://") ? value : `http://${value}`;
 }
