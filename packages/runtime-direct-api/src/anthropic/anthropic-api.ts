@@ -9,7 +9,7 @@ import {
   type WireFormat,
 } from "@understudy/runtime-openai-compat/internal";
 import { MessagesDecoder } from "./decoder.ts";
-import { messagesBody } from "./request.ts";
+import { messagesBody, roundMessages } from "./request.ts";
 
 const SERVICE: Service = {
   provider: "anthropic",
@@ -26,6 +26,8 @@ const FORMAT: WireFormat = {
   baseUrlSuffix: /\/v1(?:\/messages)?$/i,
   headers: (apiKey) => ({ "anthropic-version": "2023-06-01", ...(apiKey && { "x-api-key": apiKey }) }),
   request: (conversation) => ({ path: "/v1/messages", body: messagesBody(conversation) }),
+  conversationField: "messages",
+  roundItems: roundMessages,
   optionalFields: {
     effort: /effort|output_config: /i,
     output: /output_config|output.format|structured output|schema/i,

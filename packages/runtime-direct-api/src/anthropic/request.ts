@@ -4,7 +4,7 @@ import type { Conversation, Round } from "@understudy/runtime-openai-compat/inte
 const DEFAULT_MAX_TOKENS = 32_000;
 
 export function messagesBody(conversation: Conversation): object {
-  const { model, system, history, prompt, images, rounds, tools, effort, outputSchema } = conversation;
+  const { model, system, history, prompt, images, tools, effort, outputSchema } = conversation;
   const pictures = images.map(({ mediaType, base64 }) => ({
     type: "image",
     source: { type: "base64", media_type: mediaType, data: base64 },
@@ -22,7 +22,6 @@ export function messagesBody(conversation: Conversation): object {
     messages: [
       ...history.map(({ role, text }) => ({ role, content: text })),
       { role: "user", content: [...pictures, { type: "text", text: prompt }] },
-      ...rounds.flatMap(roundMessages),
     ],
     tools: definitions.length > 0 ? definitions : undefined,
     output_config: effort || format ? { effort, format } : undefined,
@@ -30,7 +29,7 @@ export function messagesBody(conversation: Conversation): object {
   };
 }
 
-function roundMessages({ echo, results }: Round): object[] {
+export function roundMessages({ echo, results }: Round): object[] {
   const blocks = results.map(({ call, output, isError }) => ({
     type: "tool_result",
     tool_use_id: call.id,

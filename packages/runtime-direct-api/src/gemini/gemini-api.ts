@@ -8,7 +8,7 @@ import {
   type WireFormat,
 } from "@understudy/runtime-openai-compat/internal";
 import { GenerateContentDecoder } from "./decoder.ts";
-import { generateContentBody } from "./request.ts";
+import { generateContentBody, roundContents } from "./request.ts";
 
 const SERVICE: Service = {
   provider: "gemini",
@@ -25,6 +25,8 @@ const FORMAT: WireFormat = {
     path: `/v1beta/models/${encodeURIComponent(bareId(conversation.model ?? ""))}:streamGenerateContent?alt=sse`,
     body: generateContentBody(conversation),
   }),
+  conversationField: "contents",
+  roundItems: roundContents,
   optionalFields: { effort: /thinking/i, output: /response.?(?:json.?)?schema|response.?mime|json mode/i },
   // Models before Gemini 3 refuse a response schema beside function calling.
   enforcedSchema: (schema, hasTools) => (hasTools ? undefined : schema),

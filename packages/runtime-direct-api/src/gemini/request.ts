@@ -1,7 +1,7 @@
 import type { Conversation, Round } from "@understudy/runtime-openai-compat/internal";
 
 export function generateContentBody(conversation: Conversation): object {
-  const { system, history, prompt, images, rounds, tools, effort, outputSchema, maxOutputTokens } = conversation;
+  const { system, history, prompt, images, tools, effort, outputSchema, maxOutputTokens } = conversation;
   const pictures = images.map(({ mediaType, base64 }) => ({ inlineData: { mimeType: mediaType, data: base64 } }));
   // The `JsonSchema` fields take JSON Schema as it is; the older ones take only a subset of OpenAPI's.
   const functionDeclarations = tools.map(({ name, description, schema }) => ({
@@ -14,7 +14,6 @@ export function generateContentBody(conversation: Conversation): object {
     contents: [
       ...history.map(({ role, text }) => ({ role: role === "assistant" ? "model" : "user", parts: [{ text }] })),
       { role: "user", parts: [...pictures, { text: prompt }] },
-      ...rounds.flatMap(roundContents),
     ],
     tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
     generationConfig: {
@@ -26,7 +25,7 @@ export function generateContentBody(conversation: Conversation): object {
   };
 }
 
-function roundContents({ echo, results }: Round): object[] {
+export function roundContents({ echo, results }: Round): object[] {
   const responses = results.map(({ call: { id, name }, output, isError }) => ({
     functionResponse: { id, name, response: isError ? { error: output } : { output } },
   }));

@@ -10,7 +10,7 @@ import {
   type WireFormat,
 } from "@understudy/runtime-openai-compat/internal";
 import { ResponsesDecoder } from "./decoder.ts";
-import { responsesBody } from "./request.ts";
+import { responsesBody, roundItems } from "./request.ts";
 
 /** OpenAI's Responses API, with the key in `OPENAI_API_KEY`. `baseUrl` includes `/v1`. Nothing is stored at OpenAI. */
 export function openaiApi(options: HttpRuntimeOptions = {}): AgentRuntime {
@@ -18,6 +18,8 @@ export function openaiApi(options: HttpRuntimeOptions = {}): AgentRuntime {
     ...OPENAI_CONVENTIONS,
     baseUrlSuffix: /\/(?:responses|chat\/completions)$/i,
     request: (conversation) => ({ path: "/responses", body: responsesBody(conversation) }),
+    conversationField: "input",
+    roundItems,
     optionalFields: {
       // Summaries need a verified organisation, and only a reasoning model has reasoning to include.
       "reasoning.summary": /reasoning.summar/i,

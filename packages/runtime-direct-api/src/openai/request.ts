@@ -1,7 +1,7 @@
 import type { Conversation, Round } from "@understudy/runtime-openai-compat/internal";
 
 export function responsesBody(conversation: Conversation): object {
-  const { model, system, history, prompt, images, rounds, tools, effort, outputSchema, omitted } = conversation;
+  const { model, system, history, prompt, images, tools, effort, outputSchema, omitted } = conversation;
   const pictures = images.map(({ mediaType, base64 }) => ({
     type: "input_image",
     image_url: `data:${mediaType};base64,${base64}`,
@@ -22,7 +22,6 @@ export function responsesBody(conversation: Conversation): object {
       // OpenAI infers the type, but llama-server does not.
       ...history.map(({ role, text }) => ({ type: "message", role, content: text })),
       { type: "message", role: "user", content: [...pictures, { type: "input_text", text: prompt }] },
-      ...rounds.flatMap(roundItems),
     ],
     tools: tools.length > 0 ? definitions : undefined,
     reasoning: effort && { effort, summary: omitted.has("reasoning.summary") ? undefined : "auto" },
@@ -35,7 +34,7 @@ export function responsesBody(conversation: Conversation): object {
   };
 }
 
-function roundItems({ echo, results }: Round): object[] {
+export function roundItems({ echo, results }: Round): object[] {
   return [
     ...echo,
     ...results.map(({ call, output, isError }) => ({

@@ -3,13 +3,15 @@ import type { WireFormat } from "../turn/wire-format.ts";
 import { ChatDecoder } from "./decoder.ts";
 import { OPENAI_CONVENTIONS } from "./openai-conventions.ts";
 import type { ChatQuirks } from "./quirks.ts";
-import { chatBody } from "./request.ts";
+import { chatBody, roundMessages } from "./request.ts";
 
 export function chatFormat(quirks: ChatQuirks): WireFormat {
   return {
     ...OPENAI_CONVENTIONS,
     baseUrlSuffix: /\/chat\/completions$/i,
     request: (conversation) => ({ path: "/chat/completions", body: chatBody(conversation, quirks) }),
+    conversationField: "messages",
+    roundItems: (round) => roundMessages(round, quirks),
     optionalFields: {
       effort: /reasoning.?effort|does not support thinking/i,
       output: /response.?format|json.?schema|grammar/i,

@@ -2,8 +2,8 @@ import type { Conversation, Round } from "../turn/wire-format.ts";
 import type { ChatQuirks } from "./quirks.ts";
 
 export function chatBody(conversation: Conversation, quirks: ChatQuirks): object {
-  const { model, system, history, rounds, tools, effort, outputSchema, maxOutputTokens, omitted } = conversation;
-  const assistantFields = quirks.needsReasoningContent ? { reasoning_content: "" } : {};
+  const { model, system, history, tools, effort, outputSchema, maxOutputTokens, omitted } = conversation;
+  const assistantFields = assistantFieldsFor(quirks);
   const asksForUsage = !quirks.omitsStreamOptions && !omitted.has("stream_options");
   return {
     model,
@@ -11,7 +11,6 @@ export function chatBody(conversation: Conversation, quirks: ChatQuirks): object
       ...(system ? [{ role: "system", content: system }] : []),
       ...history.map(({ role, text }) => ({ role, content: text, ...(role === "assistant" && assistantFields) })),
       { role: "user", content: userContent(conversation) },
-      ...rounds.flatMap((round) => roundMessages(round, assistantFields)),
     ],
     stream: true,
     stream_options: asksForUsage ? { include_usage: true } : undefined,
@@ -43,9 +42,13 @@ function userContent({ prompt, images }: Conversation): unknown {
   ];
 }
 
-function roundMessages({ echo, results }: Round, assistantFields: object): object[] {
+function assistantFieldsFor(quirks: ChatQuirks): object {
+  return quirks.needsReasoningContent ? { reasoning_content: "" } : {};
+}
+
+export function roundMessages({ echo, results }: Round, quirks: ChatQuirks): object[] {
   return [
-    ...echo.map((message) => ({ ...assistantFields, ...message })),
+    ...echo.map((message) => ({ ...assistantFieldsFor(quirks), ...message })),
     // This format has no flag for a failed call, so the text must say so.
     ...results.map(({ call, output, isError }) => ({
       role: "tool",

@@ -11,7 +11,7 @@ const MAX_REDIRECTS = 3;
 export async function send(
   connection: Connection,
   target: string,
-  body: string | undefined,
+  body: Buffer | undefined,
   signal: AbortSignal,
 ): Promise<Exchange> {
   const { base, headers } = connection;

@@ -5,10 +5,11 @@ import type { Exchange } from "../transport/exchange.ts";
 import { reportedFailure } from "../transport/failures.ts";
 import { readErrorBody } from "../transport/read-body.ts";
 import { send } from "../transport/send.ts";
-import type { Conversation, WireFormat } from "./wire-format.ts";
+import { RequestBody } from "./request-body.ts";
+import type { Conversation, Round, WireFormat } from "./wire-format.ts";
 
 /** A turn's request before any field is left out. */
-export type Question = Omit<Conversation, "omitted" | "rounds">;
+export type Question = Omit<Conversation, "omitted">;
 
 /** The optional fields that each model has rejected. A runtime keeps one for its whole life. */
 export type RejectedFields = Map<string, readonly string[]>;
@@ -22,6 +23,7 @@ export class ModelClient {
   readonly #format: WireFormat;
   readonly #question: Question;
   readonly #rejected: RejectedFields;
+  readonly #body: RequestBody;
   /** A model may take one level and not another, or take it only without tools. */
   readonly #key: string;
   readonly #omitted: Set<string>;
@@ -32,6 +34,7 @@ export class ModelClient {
     this.#format = format;
     this.#question = question;
     this.#rejected = rejected;
+    this.#body = new RequestBody(format);
     this.#key = `${question.model} ${question.effort} ${question.tools.length > 0}`;
     this.#omitted = new Set(rejected.get(this.#key));
   }
@@ -40,9 +43,13 @@ export class ModelClient {
     return this.#omitted.has("effort");
   }
 
+  addRound(round: Round): void {
+    this.#body.addRound(round);
+  }
+
   /** Resolves with a successful response whose body is still to be read. */
-  async request(rounds: Conversation["rounds"], signal: AbortSignal): Promise<Exchange> {
-    const { path, body } = this.#encode(rounds, this.#omitted);
+  async request(signal: AbortSignal): Promise<Exchange> {
+    const { path, body } = this.#encode(this.#omitted);
     const response = await send(this.#connection, path, body, signal);
     if (response.statusCode < 400) return response;
 
@@ -52,11 +59,11 @@ export class ModelClient {
       ([name, wording]) =>
         failure.kind === "invalid_request" &&
         wording.test(text) &&
-        this.#encode(rounds, new Set([...this.#omitted, name])).body !== body,
+        !this.#encode(new Set([...this.#omitted, name])).body.equals(body),
     )?.[0];
     if (field === undefined) throw failure;
     this.#omitted.add(field);
-    const retried = await this.request(rounds, signal);
+    const retried = await this.request(signal);
     // Only now is it known that the field was the cause. A rejected schema says nothing about the next one.
     if (field !== "output") this.#remember(field);
     return retried;
@@ -83,7 +90,7 @@ export class ModelClient {
     this.#rejected.set(this.#key, [...new Set(this.#rejected.get(this.#key)).add(field)]);
   }
 
-  #encode(rounds: Conversation["rounds"], omitted: ReadonlySet<string>): { path: string; body: string } {
+  #encode(omitted: ReadonlySet<string>): { path: string; body: Buffer } {
     const { prompt, effort, outputSchema: wanted } = this.#question;
     const outputSchema = omitted.has("output") ? undefined : this.#enforced(wanted);
     const needsInstruction = wanted && (!outputSchema || this.#format.mayHideSchema);
@@ -92,11 +99,10 @@ export class ModelClient {
         prompt: needsInstruction ? prompt + outputInstruction(wanted) : prompt,
         effort: omitted.has("effort") ? undefined : effort,
         outputSchema,
-        rounds,
         omitted,
       }),
     );
-    return { path, body: JSON.stringify(body) };
+    return { path, body: this.#body.encode(body) };
   }
 
   #enforced(schema: JsonSchema | undefined): JsonSchema | undefined {

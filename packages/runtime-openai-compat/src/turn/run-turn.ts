@@ -1,12 +1,13 @@
-import { AgentError, type Tool, type TurnEvent, type TurnRequest, type TurnResult, type Usage } from "@understudy/core";
-import { addUsage, hasUsage, jsonSchemaOf, sleep } from "@understudy/core/internal";
+import { AgentError, type Tool, type TurnEvent, type TurnRequest, type TurnResult } from "@understudy/core";
+import { hasUsage, jsonSchemaOf, sleep } from "@understudy/core/internal";
 import type { Connection } from "../transport/connection.ts";
 import { ModelClient, type Question, type RejectedFields } from "./model-client.ts";
 import { Reply } from "./reply.ts";
 import { ReplyStream } from "./reply-stream.ts";
 import { RetrySchedule } from "./retry-schedule.ts";
 import { ToolRunner } from "./tool-runner.ts";
-import type { DecodedCalls, Round, WireFormat } from "./wire-format.ts";
+import { TurnSpend } from "./turn-spend.ts";
+import type { DecodedCalls, WireFormat } from "./wire-format.ts";
 
 export interface TurnSettings {
   readonly connection: Connection;
@@ -35,14 +36,13 @@ export async function* runTurn(
       settings.rejectedFields,
     );
     const retries = new RetrySchedule(request);
-    const rounds: Round[] = [];
-    const replies: Reply[] = [];
-    while (true) {
-      const reply = new Reply(replies.length);
-      replies.push(reply);
+    const spend = new TurnSpend(settings.model);
+    let rounds = 0;
+    for (let replies = 0; ; replies++) {
+      const reply = new Reply(replies);
       let decoded: DecodedCalls;
       try {
-        const response = await client.request(rounds, signal);
+        const response = await client.request(signal);
         for (const { code, message } of client.takeWarnings()) reply.warn(code, message);
         stream = new ReplyStream(connection, response, reply, format.decoder(reply));
         while (await stream.advance()) yield reply.takeEvents();
@@ -52,9 +52,9 @@ export async function* runTurn(
         decoded = outcome.decoded;
       } catch (error) {
         // A reply that was abandoned is billed all the same.
-        if (hasUsage(reply.usage)) yield usageEvent(replies, settings.model);
+        if (hasUsage(reply.usage)) yield spend.add(reply);
         if (signal.aborted || !AgentError.is(error)) throw error;
-        const delayMs = await retries.delayAfter(error, rounds.length > 0);
+        const delayMs = await retries.delayAfter(error, rounds > 0);
         if (delayMs === undefined) throw error;
         yield [
           { type: "text-discard", partIds: reply.partIds },
@@ -65,10 +65,10 @@ export async function* runTurn(
       }
       retries.reset();
       // Before the tools, so that a spent cost cap stops them.
-      yield usageEvent(replies, settings.model);
+      yield spend.add(reply);
       if (decoded.calls.length === 0) return { text: reply.text, effort: client.hasDroppedEffort ? null : undefined };
-      if (rounds.length === maxToolRounds) throw tooManyRounds(settings);
-      rounds.push({ echo: decoded.echo, results: yield* toolRunner.run(decoded.calls) });
+      if (rounds++ === maxToolRounds) throw tooManyRounds(settings);
+      client.addRound({ echo: decoded.echo, results: yield* toolRunner.run(decoded.calls) });
     }
   } finally {
     stream?.close();
@@ -95,17 +95,6 @@ function questionOf(request: TurnRequest, tools: Readonly<Record<string, Tool>>,
     effort: request.effort,
     outputSchema: request.outputSchema,
     maxOutputTokens: settings.maxOutputTokens,
-  };
-}
-
-function usageEvent(replies: readonly Reply[], askedModel: string | undefined): TurnEvent {
-  const billed = replies.filter(({ usage }) => hasUsage(usage));
-  const isCostReported = billed.length > 0 && billed.every(({ costUsd }) => costUsd !== undefined);
-  return {
-    type: "usage",
-    usage: billed.reduce<Usage>((total, { usage }) => addUsage(total, usage), {}),
-    costUsd: isCostReported ? billed.reduce((total, { costUsd = 0 }) => total + costUsd, 0) : undefined,
-    model: replies.at(-1)?.model ?? askedModel,
   };
 }
 

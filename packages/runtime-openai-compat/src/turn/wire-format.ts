@@ -6,7 +6,11 @@ export interface WireFormat {
   /** What people leave on the end of a base URL, and the paths here add again. */
   readonly baseUrlSuffix: RegExp;
   headers(apiKey: string | undefined): Record<string, string>;
+  /** The request before any tool round. */
   request(conversation: Conversation): { readonly path: string; readonly body: object };
+  /** The field of `body` that lists the conversation, and so takes each round's items. */
+  readonly conversationField: string;
+  roundItems(round: Round): object[];
   /** The fields that a request can do without, by name, each with the wording of an error that rejects it. */
   readonly optionalFields: Readonly<Record<string, RegExp>>;
   /** The schema in the form that the API enforces, or `undefined` when the prompt has to ask for it. */
@@ -41,8 +45,6 @@ export interface Conversation {
   readonly prompt: string;
   readonly images: readonly { readonly mediaType: string; readonly base64: string }[];
   readonly tools: readonly { readonly name: string; readonly description: string; readonly schema: JsonSchema }[];
-  /** The tool rounds since the prompt. */
-  readonly rounds: readonly Round[];
   readonly effort: Effort | undefined;
   readonly outputSchema: JsonSchema | undefined;
   readonly maxOutputTokens: number | undefined;
