@@ -29,7 +29,7 @@ const IMPORTS = [
   ["@understudy/runtime-direct-api", "HTTP runtimes with failover", 1],
   // What the first run adds. It has no target, and is here so that putting a cost off does not pass for removing it.
   ["@understudy/runtime-direct-api + undici + @pydantic/genai-prices", "HTTP runtimes with failover"],
-  ["@understudy/runtime-bespoke + execa + @pydantic/genai-prices", "CLI runtimes with failover"],
+  ["@understudy/runtime-bespoke + cross-spawn + @pydantic/genai-prices", "CLI runtimes with failover"],
 ];
 
 const projectOf = (name) => join(home, name.replace(/\W+/g, "-"));

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 
@@ -8,7 +8,7 @@ const BELOW_AGENT = {
   core: [],
   pricing: ["core"],
   process: ["core"],
-  mcp: ["core"],
+  mcp: ["core", "process"],
   "runtime-cli-generic": ["core", "process", "mcp"],
   "runtime-bespoke": ["core", "process", "runtime-cli-generic"],
   "runtime-openai-compat": ["core", "mcp"],
@@ -27,20 +27,53 @@ const MAY_IMPORT = {
   testing: ["core"],
 };
 
-function importsOf(name) {
+function sourcesOf(name) {
   const source = join(packages, name, "src");
   return readdirSync(source, { recursive: true })
     .filter((file) => file.endsWith(".ts"))
-    .flatMap((file) => {
-      const text = readFileSync(join(source, file), "utf8");
-      return ts.preProcessFile(text).importedFiles.map(({ fileName: specifier, pos }) => ({
-        specifier,
-        isLazy: text.slice(0, pos).endsWith("import("),
-        leavesPackage: specifier.endsWith(".ts") && !resolve(source, file, "..", specifier).startsWith(source),
-        dependency: /^(?!node:|\.)(?:@[^/]+\/)?[^/]+/.exec(specifier)?.[0],
-      }));
-    });
+    .map((file) => ({ source, file, text: readFileSync(join(source, file), "utf8") }));
 }
+
+function importsOf(name) {
+  return sourcesOf(name).flatMap(({ source, file, text }) => {
+    return ts.preProcessFile(text).importedFiles.map(({ fileName: specifier, pos }) => ({
+      file,
+      specifier,
+      isLazy: text.slice(0, pos).endsWith("import("),
+      leavesPackage: specifier.endsWith(".ts") && !resolve(source, file, "..", specifier).startsWith(source),
+      dependency: /^(?!node:|\.)(?:@[^/]+\/)?[^/]+/.exec(specifier)?.[0],
+    }));
+  });
+}
+
+/** One circle of imports, types and lazy ones included, for each import that closes one. */
+function circlesIn(imports) {
+  const circles = [];
+  const finished = new Set();
+  function visit(file, path) {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(" -> "));
+    if (path.includes(file) || finished.has(file)) return;
+    for (const one of imports) {
+      if (one.file === file && one.specifier.startsWith("."))
+        visit(join(dirname(file), one.specifier), [...path, file]);
+    }
+    finished.add(file);
+  }
+  for (const { file } of imports) visit(file, []);
+  return circles;
+}
+
+test("a circle is found across folders, and a shared import is not one", () => {
+  const imports = [
+    { file: "a.ts", specifier: "./sub/b.ts" },
+    { file: "a.ts", specifier: "./c.ts" },
+    { file: join("sub", "b.ts"), specifier: "../c.ts" },
+  ];
+  expect(circlesIn(imports)).toEqual([]);
+  expect(circlesIn([...imports, { file: "c.ts", specifier: "./a.ts" }])).toEqual([
+    `a.ts -> ${join("sub", "b.ts")} -> c.ts -> a.ts`,
+  ]);
+});
 
 test("every package has a place in the layers", () => {
   expect(readdirSync(packages).sort()).toEqual(Object.keys(MAY_IMPORT).sort());
@@ -60,6 +93,10 @@ describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
     expect(wrong.map(({ specifier }) => specifier)).toEqual([]);
   });
 
+  test.runIf(name !== "core")("has no circle of imports", () => {
+    expect(circlesIn(imports)).toEqual([]);
+  });
+
   test("declares exactly what it imports, with siblings pinned", () => {
     const declared = { ...manifest.dependencies, ...manifest.peerDependencies };
     expect([...new Set(imports.flatMap(({ dependency }) => dependency ?? []))].sort()).toEqual(
@@ -72,6 +109,12 @@ describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
       Object.keys(declared).filter((one) => one.startsWith("@understudy/") && declared[one] !== "workspace:*"),
     ).toEqual([]);
   });
+});
+
+test("only the process package spawns", () => {
+  const spawning = /["'](node:)?(child_process|cluster|execa|cross-spawn)["']|\bStdioClientTransport\b/;
+  const spawners = readdirSync(packages).filter((name) => sourcesOf(name).some(({ text }) => spawning.test(text)));
+  expect(spawners).toEqual(["process"]);
 });
 
 test("core imports nothing but its own files", () => {

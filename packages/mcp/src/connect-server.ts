@@ -5,7 +5,6 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { AgentError, type McpServer, type Tool, type ToolContext } from "@understudy/core";
 import {
   isRecord,
@@ -16,15 +15,14 @@ import {
   truncate,
   untilAborted,
 } from "@understudy/core/internal";
-import type { ConnectedServers, ConnectOptions } from "./connect-servers.ts";
+import type { ConnectedServers, ConnectOptions } from "./definition.ts";
 import { IDENTITY } from "./identity.ts";
-import { ProcessGroupTransport } from "./process-group-transport.ts";
+import { StdioTransport } from "./stdio-transport.ts";
 import { qualifiedToolName } from "./tool-name.ts";
 
 /** Long enough for a launcher to download the server first. */
 const START_TIMEOUT_MS = 60_000;
 const SESSION_END_TIMEOUT_MS = 500;
-const KEPT_STDERR_LENGTH = 64 * 1024;
 
 export async function connectServer(
   name: string,
@@ -33,7 +31,6 @@ export async function connectServer(
 ): Promise<ConnectedServers> {
   const client = new Client(IDENTITY);
   let transport: Transport | undefined;
-  let stderr = "";
 
   async function close(): Promise<void> {
     if (transport instanceof StreamableHTTPClientTransport) {
@@ -43,9 +40,7 @@ export async function connectServer(
   }
 
   try {
-    transport = createTransport(server, cwd, (text) => {
-      if (stderr.length < KEPT_STDERR_LENGTH) stderr += text;
-    });
+    transport = createTransport(server, cwd);
     const limits = { signal, timeout: START_TIMEOUT_MS };
     await client.connect(transport, limits);
     const listed = client.getServerCapabilities()?.tools ? (await client.listTools(undefined, limits)).tools : [];
@@ -54,19 +49,14 @@ export async function connectServer(
   } catch (error) {
     await close();
     signal?.throwIfAborted();
-    throw startFailure(name, server, error, stderr);
+    throw startFailure(name, server, error, transport instanceof StdioTransport ? transport.errorOutput : "");
   }
 }
 
-function createTransport(server: McpServer, cwd: string | undefined, onStderr: (text: string) => void): Transport {
-  if ("url" in server) {
-    return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
-  }
-  const parameters = { ...server, args: [...(server.args ?? [])], cwd, stderr: "pipe" as const };
-  // Windows has no process groups, and needs the SDK's handling of `.cmd` launchers.
-  const transport = new (process.platform === "win32" ? StdioClientTransport : ProcessGroupTransport)(parameters);
-  transport.stderr?.on("data", (chunk: Buffer) => onStderr(chunk.toString()));
-  return transport;
+function createTransport(server: McpServer, cwd = process.cwd()): Transport {
+  return "url" in server
+    ? new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } })
+    : new StdioTransport(server, cwd);
 }
 
 /** Never `readOnly`: a server's hint is only a claim, and a wrong one would let a failover repeat a change. */
@@ -107,7 +97,7 @@ function startFailure(name: string, server: McpServer, error: unknown, stderr: s
       ? Object.values(server.headers ?? {}).flatMap((value) => [value, value.split(" ").at(-1)])
       : Object.entries(server.env ?? {}).flatMap(([variable, value]) => (isSecretName(variable) ? value : []));
   const reason = messageOf(error instanceof TypeError && error.cause ? error.cause : error);
-  const detail = truncate(redactSecrets(`${reason}. ${stderr}`, secrets).trim(), 1500);
+  const detail = truncate(redactSecrets(`${reason.replace(/\.$/, "")}. ${stderr}`, secrets).trim(), 1500);
   const advice = "url" in server ? "url and headers" : "command, args and env";
   const message = `The MCP server "${name}" could not start: ${detail} Check its ${advice}.`;
   // The server is this request's own, so its failure must cool no runtime.

@@ -1,18 +1,5 @@
-import type { McpServer, Tool } from "@understudy/core";
-
-export interface ConnectOptions {
-  /** Where stdio servers run. Default: this process's folder. */
-  readonly cwd?: string | undefined;
-  /** Cancels the start-up. Once connected, call `close`. */
-  readonly signal?: AbortSignal | undefined;
-}
-
-export interface ConnectedServers {
-  /** Every server's tools, named `mcp__<server>__<tool>`. */
-  readonly tools: Readonly<Record<string, Tool>>;
-  /** Ends the sessions and the servers' processes. Safe to call twice. */
-  close(): Promise<void>;
-}
+import type { McpServer } from "@understudy/core";
+import type { ConnectedServers, ConnectOptions } from "./definition.ts";
 
 /**
  * Starts or reaches each server, and offers its tools as functions. A stdio server gets its own `env` and a few

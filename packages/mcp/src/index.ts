@@ -1,2 +1,3 @@
-export { type ConnectedServers, type ConnectOptions, connectServers } from "./connect-servers.ts";
+export { connectServers } from "./connect-servers.ts";
+export type { ConnectedServers, ConnectOptions } from "./definition.ts";
 export { type ServeOptions, serveTools, type ToolServer } from "./serve-tools.ts";

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -132,3 +134,26 @@ it("tool names suit every model API, and stay apart", () => {
   };
   fc.assert(fc.property(fc.uniqueArray(pair, { selector: String, minLength: 200 }), holds), { seed: 1, numRuns: 20 });
 });
+
+it.each(["SIGINT", "SIGTERM", "SIGKILL"] as const)(
+  "a stdio server does not outlive a host that gets %s",
+  async (signal) => {
+    const host = spawn(
+      process.execPath,
+      ["--import", "tsx", join(import.meta.dirname, "host.ts"), JSON.stringify(STDIO_SERVER)],
+      {
+        stdio: ["ignore", "pipe", "inherit"],
+      },
+    );
+    onTestFinished(() => void host.kill("SIGKILL"));
+    const pids: number[] = JSON.parse(String(await once(host.stdout, "data")));
+    onTestFinished(() => {
+      for (const pid of pids.filter(isRunning)) process.kill(pid, "SIGKILL");
+    });
+    expect(pids.map(isRunning)).toEqual([true, true]);
+
+    host.kill(signal);
+    expect(await once(host, "exit")).toEqual([null, signal]);
+    await expect.poll(() => pids.map(isRunning), { timeout: 15_000 }).toEqual([false, false]);
+  },
+);

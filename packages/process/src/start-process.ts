@@ -1,4 +1,6 @@
+import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { AgentError } from "@understudy/core";
@@ -47,13 +49,11 @@ export interface RunningProcess extends AsyncIterable<OutputBatch> {
 /** Short, because the next runtime in a chain cannot start until this one is dead. */
 const GRACE_MS = 200;
 
-let loadingExeca: Promise<typeof import("execa")> | undefined;
-
 /** Starts a program with no shell. Rejects with an `AgentError` when it cannot start. */
 export async function startProcess(options: ProcessOptions): Promise<RunningProcess> {
   const { command, cwd, input, signal } = options;
-  loadingExeca ??= import("execa");
-  const { execa } = await loadingExeca;
+  // Node's own `spawn` everywhere but on Windows, where it can also start a launcher such as `npx.cmd`.
+  const { default: spawn } = await import("cross-spawn");
   signal?.throwIfAborted();
   if ([command.file, ...command.args, ...Object.entries(options.env).flat()].some((text) => text.includes("\0"))) {
     const message = `An argument or variable for ${command.file} holds a NUL character, which no program can receive.`;
@@ -61,24 +61,28 @@ export async function startProcess(options: ProcessOptions): Promise<RunningProc
   }
 
   const marker = randomUUID();
-  const child = execa(command.file, command.args, {
-    cwd,
-    // An outer run's marker is kept, so that ending that run ends this one.
-    env: { ...options.env, [TREE_VARIABLE]: `${process.env[TREE_VARIABLE] ?? ""} ${marker}`.trim() },
-    extendEnv: false,
-    stdin: input === undefined ? "ignore" : "pipe",
-    buffer: false,
-    reject: false,
-    // execa's own clean-up installs signal handlers in the host, and ends only the first process.
-    cleanup: false,
-    detached: process.platform !== "win32",
-  });
-  if (child.pid === undefined) throw startFailure(command, cwd, await child);
+  let child: ChildProcess;
+  try {
+    child = spawn(command.file, command.args, {
+      cwd,
+      // An outer run's marker is kept, so that ending that run ends this one.
+      env: { ...options.env, [TREE_VARIABLE]: `${process.env[TREE_VARIABLE] ?? ""} ${marker}`.trim() },
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    });
+    // Node throws some reasons for not starting, and emits the others.
+    if (child.pid === undefined) throw (await once(child, "error"))[0];
+  } catch (error) {
+    throw startFailure(command, cwd, error as NodeJS.ErrnoException);
+  }
 
   const exited = new Promise<ProcessExit>((resolve) => {
     child.once("exit", (code, name) => resolve({ code: code ?? undefined, signal: name ?? undefined }));
+    // On Windows, a command that cmd.exe cannot find gives this in place of an exit.
+    child.on("error", () => resolve({ code: 1 }));
   });
-  const reader = new OutputReader(child.stdout, child.stderr, options.limits ?? OUTPUT_LIMITS);
+  const reader = new OutputReader(child.stdout as Readable, child.stderr as Readable, options.limits ?? OUTPUT_LIMITS);
   // A program may exit without reading its input; its exit says why.
   const stdin = child.stdin?.on("error", () => {});
   if (stdin && typeof input === "object") input.pipe(stdin);
@@ -153,8 +157,8 @@ function guardOnPosix(tree: ProcessTree, runFolder: string | undefined): (graceM
   return (graceMs) => endTree(tree, graceMs).then(forget);
 }
 
-function startFailure(command: Command, cwd: string, failure: { code?: string; cause?: unknown }): AgentError {
-  const { code = "no reason given", cause } = failure;
+function startFailure(command: Command, cwd: string, cause: NodeJS.ErrnoException): AgentError {
+  const { code = "no reason given" } = cause;
   if (code === "E2BIG") {
     const message = `The arguments and variables for ${command.file} are larger than the system allows. Shorten them.`;
     return new AgentError({ kind: "invalid_request", message });

@@ -1,13 +1,6 @@
-import {
-  type ChainContext,
-  type ChainDefinition,
-  type Credentials,
-  memoryStore,
-  type StateStore,
-} from "@understudy/core";
+import { type ChainContext, type Credentials, memoryStore, type StateStore } from "@understudy/core";
 import { invalid, isRecord, quote } from "@understudy/core/internal";
 import { STRATEGIES, type Strategy } from "../rotation/strategy.ts";
-import { admit } from "../spend/admit.ts";
 import { type Account, checkAccount, isAmount, isReference, nameKey, type PooledAccount } from "./account.ts";
 import type { AccountPoolOptions, TenantBudgets } from "./definition.ts";
 
@@ -17,9 +10,6 @@ export class PoolState {
   readonly reserveUsd: number | undefined;
   /** The store that the user gave the pool. */
   readonly ownStore: StateStore | undefined;
-  /** One function for all of this pool's chains, which is how core knows to call it once for each attempt. */
-  readonly admit: NonNullable<ChainDefinition["admit"]> = (target, request, context) =>
-    admit(this, target, request, context);
   /** Changes whenever the accounts do. */
   revision = 0;
   readonly #tenantBudgets: TenantBudgets;

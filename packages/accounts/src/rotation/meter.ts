@@ -3,6 +3,10 @@ import { invalid } from "@understudy/core/internal";
 import { stateOf } from "../pool/account-pool.ts";
 import type { AccountPool } from "../pool/definition.ts";
 import type { PoolState } from "../pool/pool-state.ts";
+import { admit } from "../spend/admit.ts";
+
+/** One function for all of a pool's chains, which is how core knows to call it once for each attempt. */
+const admitters = new WeakMap<PoolState, ChainDefinition["admit"]>();
 
 export interface MeterOptions extends ChainOptions {
   /** Keeps the ledger and the tenants' budgets. It needs no account. */
@@ -27,5 +31,11 @@ export function metering(
 ): Omit<ChainDefinition, "members"> {
   if (typeof runtime?.stream !== "function") throw invalid("The first argument must be a runtime, such as claude().");
   pool.adopt(options.store);
-  return { ...options, id: options.id ?? runtime.id, store: options.store ?? pool.ownStore, admit: pool.admit };
+  if (!admitters.has(pool)) admitters.set(pool, (...attempt) => admit(pool, ...attempt));
+  return {
+    ...options,
+    id: options.id ?? runtime.id,
+    store: options.store ?? pool.ownStore,
+    admit: admitters.get(pool),
+  };
 }

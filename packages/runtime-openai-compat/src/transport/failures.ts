@@ -11,7 +11,7 @@ import {
 import type { Connection } from "./connection.ts";
 import type { Exchange } from "./exchange.ts";
 
-const MAX_QUOTE_LENGTH = 1000;
+const MAX_SENTENCE_LENGTH = 1000;
 
 const ADVICE: Partial<Record<ErrorKind, string>> = {
   auth: "Check the API key, and that it is for this address.",
@@ -46,7 +46,7 @@ export function reportedFailure(
     body: isPage ? undefined : body,
   });
   const lead = `${connection.id} got ${status < 400 ? "an error" : `HTTP ${status}`} from ${connection.base.address}`;
-  const said = isPage ? describePage(connection, body) : quote(connection, failure.message);
+  const said = isPage ? describePage(connection, body) : safeSentence(connection, failure.message);
 
   const isWrongPath = status === 405 || (status === 404 && (isPage || !/model/i.test(failure.message)));
   if (isWrongPath || (isPage && status < 400)) {
@@ -87,16 +87,16 @@ function adviceFor({ kind, message, retryAt }: ProviderFailure): string {
 
 function describePage(connection: Connection, html: string): string {
   const title = /<title>([^<]{1,200})<\/title>/i.exec(html)?.[1];
-  return title ? `an HTML page titled ${quote(connection, title)}` : "an HTML page.";
+  return title ? `an HTML page titled ${safeSentence(connection, title)}` : "an HTML page.";
 }
 
 /** A server's words as one sentence that is safe to log and to print. */
-function quote({ secrets }: Connection, text: string): string {
+function safeSentence({ secrets }: Connection, text: string): string {
   const words = truncate(
     redactSecrets(text, secrets)
       .replace(/[\s\p{Cc}]+/gu, " ")
       .trim(),
-    MAX_QUOTE_LENGTH,
+    MAX_SENTENCE_LENGTH,
   );
   return /[.!?…]$/.test(words) ? words : `${words}.`;
 }
