@@ -27,4 +27,7 @@ export { decodeFromEntry } from "./generic/decoder.ts";
 export { type ChooseFiles, repositoryInstructions } from "./generic/instructions.ts";
 export { mcpConfig } from "./generic/mcp-config.ts";
 export { modelArgs, planFromEntry } from "./generic/plan.ts";
+export { planOfCall, planSteps } from "./generic/plan-steps.ts";
 export { namesIn, readRecords } from "./generic/side-files.ts";
+export { toolAction } from "./generic/tool-action.ts";
+export { unifiedDiff } from "./generic/unified-diff.ts";

@@ -6,6 +6,7 @@ import {
   type CliFailure,
   type CliTurn,
   decodeFromEntry,
+  planSteps,
   type Report,
   type TurnOutcome,
 } from "@understudy/runtime-cli-generic/internal";
@@ -30,7 +31,9 @@ export class GrokDecoder implements CliDecoder {
   constructor(turn: CliTurn, report: Report) {
     this.#turn = turn;
     this.#text = new RetriedText(report);
-    this.#mapped = decodeFromEntry(turn, this.#text.report);
+    const { emit, ...rest } = this.#text.report;
+    // Its plan tool also takes changes to the list, so only its own `plan` record has all of it.
+    this.#mapped = decodeFromEntry(turn, { ...rest, emit: (event) => event.type === "plan" || emit(event) });
     if (!turn.rerun) return;
     turn.warn(
       "terminal_retry",
@@ -45,6 +48,7 @@ export class GrokDecoder implements CliDecoder {
     if (!this.#hasRecords) clearTimeout(this.#startTimer);
     this.#hasRecords = true;
     if (record.type === "end") this.#end = record;
+    else if (record.type === "plan") this.#text.report.emit({ type: "plan", steps: planSteps(record.entries) });
     else if (record.type === "tool_call") this.#lastTool = stringOf(record.toolName) ?? "a tool";
     this.#mapped.record(record);
   }

@@ -1,8 +1,10 @@
-import type { Usage } from "@understudy/core";
+import type { PlanStep, Usage } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
 import { usageSince } from "@understudy/core/internal";
 import type { CliFailure, CliTurn, Report } from "../flow/driver.ts";
 import { AnswerText } from "./answer-text.ts";
+import { planOfCall } from "./plan-steps.ts";
+import { toolAction } from "./tool-action.ts";
 
 /** What the output rules have learnt about one turn. */
 export class TurnState {
@@ -10,8 +12,8 @@ export class TurnState {
   readonly report: Report;
   readonly text: AnswerText;
   readonly #mapping: OutputMapping;
-  /** The id that each running call was reported under, by the CLI's own. */
-  readonly #runningTools = new Map<string, string>();
+  /** By the CLI's own id: the id that each running call was reported under, and the plan that it sets if it succeeds. */
+  readonly #runningTools = new Map<string, { readonly id: string; readonly steps: PlanStep[] | undefined }>();
   readonly #usedIds = new Set<string>();
   answer: string | undefined;
   output: unknown;
@@ -72,16 +74,18 @@ export class TurnState {
     // Some providers number their calls afresh in every reply.
     const id = own === undefined || this.#usedIds.has(own) ? `${own ?? "call"}#${this.#usedIds.size}` : own;
     this.#usedIds.add(id);
-    this.#runningTools.set(own ?? id, id);
+    this.#runningTools.set(own ?? id, { id, steps: planOfCall(name, input) });
     this.progress();
     this.text.next();
-    this.report.emit({ type: "tool-call", id, name, input, readOnly: this.#mapping.readOnlyTools?.includes(name) });
+    const readOnly = this.#mapping.readOnlyTools?.includes(name);
+    this.report.emit({ type: "tool-call", id, name, input, readOnly, action: toolAction(name, input) });
   }
 
   finishTool(own: string, output: string | undefined, isError: boolean): void {
-    const id = this.#runningTools.get(own);
+    const { id, steps } = this.#runningTools.get(own) ?? {};
     this.#runningTools.delete(own);
     if (id !== undefined) this.report.emit({ type: "tool-result", id, output, isError });
+    if (steps && !isError) this.report.emit({ type: "plan", steps });
   }
 
   setUsage(usage: Usage): void {

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../contract/json.ts";
 import type { CatalogEntry } from "../entry.ts";
 import type { InvocationPart } from "../invocation.ts";
 
-const READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search", "google_web_search"];
+const READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search", "google_web_search", "write_todos"];
 
 /** Adds to the settings of the run's private home. */
 function settings(values: JsonObject): Pick<InvocationPart, "files"> {

@@ -56,7 +56,10 @@ export const kimi: CatalogEntry = {
       args: ["--agent-file", "{{tmp}}/agent.md"],
       files: { "agent.md": '---\nname: understudy\ndescription: Limited tools\ntools:\n  - "mcp__*"\n' },
     },
-    readTools: { when: ["read-only"], files: { "agent.md": "  - Read\n  - ReadMediaFile\n  - Grep\n  - Glob\n" } },
+    readTools: {
+      when: ["read-only"],
+      files: { "agent.md": "  - Read\n  - ReadMediaFile\n  - Grep\n  - Glob\n  - TodoList\n" },
+    },
     // biome-ignore lint/suspicious/noTemplateCurlyInString: Kimi's own placeholder for its system prompt.
     agentBody: { unless: ["full-access"], files: { "agent.md": "---\n${base_prompt}\n" } },
     mcp: { files: { "home/mcp.json": { mcpServers: "{{mcpServers}}" } } },
@@ -67,7 +70,7 @@ export const kimi: CatalogEntry = {
   },
   output: {
     format: "jsonl",
-    readOnlyTools: ["Read", "ReadMediaFile", "Grep", "Glob"],
+    readOnlyTools: ["Read", "ReadMediaFile", "Grep", "Glob", "TodoList"],
     lateToolEvents: true,
     toolsOnStderr: true,
     silentRecovery: true,

@@ -144,7 +144,7 @@ export const opencode: CatalogEntry = {
     // The last rule that matches wins.
     agent: { env: { OPENCODE_CONFIG_CONTENT: { agent: { "run-{{nonce}}": { mode: "primary" } } } } },
     limited: { unless: ["full-access"], env: allow({ "*": "deny" }, { formatter: false, lsp: false }) },
-    readTools: { when: ["read-only"], env: allow({ read: "allow", grep: "allow", glob: "allow" }) },
+    readTools: { when: ["read-only"], env: allow({ read: "allow", grep: "allow", glob: "allow", todowrite: "allow" }) },
     allowMcp: { each: "mcpServer", env: allow({ "{{item}}_*": "allow" }) },
     mcp: { env: { OPENCODE_CONFIG_CONTENT: { mcp: "{{mcpServers}}" } } },
   },
@@ -155,7 +155,7 @@ export const opencode: CatalogEntry = {
   },
   output: {
     format: "jsonl",
-    readOnlyTools: ["read", "grep", "glob", "invalid"],
+    readOnlyTools: ["read", "grep", "glob", "todowrite", "invalid"],
     lateToolEvents: true,
     rules: [
       // Not even its log tells of a dropped connection.

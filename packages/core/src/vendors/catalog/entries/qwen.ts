@@ -59,7 +59,7 @@ export const qwen: CatalogEntry = {
           model: { generationConfig: { maxRetries: 0 } },
           // These outrank the settings of a trusted workspace, which could start programs.
           disableAllHooks: true,
-          tools: { discoveryCommand: "", callCommand: "", sandbox: false },
+          tools: { discoveryCommand: "", callCommand: "", sandbox: false, todoWrite: { enabled: true } },
           mcp: { serverCommand: "" },
         },
       },
@@ -131,7 +131,16 @@ export const qwen: CatalogEntry = {
       files: {
         "settings.json": {
           permissions: {
-            deny: ["read_file", "grep_search", "glob", "list_directory", "zoom_image", "web_fetch", "web_search"],
+            deny: [
+              "read_file",
+              "grep_search",
+              "glob",
+              "list_directory",
+              "zoom_image",
+              "web_fetch",
+              "web_search",
+              "todo_write",
+            ],
           },
         },
       },
@@ -145,7 +154,7 @@ export const qwen: CatalogEntry = {
   output: {
     format: "jsonl",
     errorNotice: "\\[API Error: ",
-    readOnlyTools: ["read_file", "grep_search", "glob", "list_directory", "tool_search", "zoom_image"],
+    readOnlyTools: ["read_file", "grep_search", "glob", "list_directory", "tool_search", "zoom_image", "todo_write"],
     watch: "{{tmp}}/api",
     rules: [
       {
