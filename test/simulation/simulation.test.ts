@@ -35,8 +35,11 @@ const mapEvents = (change) => (runtime) => ({
 });
 
 test.each([
-  ["no replay without a handoff", (runtime) => mapRequests(runtime, (request) => ({ ...request, prompt: "Do it." }))],
-  ["no wider permission", (runtime) => mapRequests(runtime, (request) => ({ ...request, permission: undefined }))],
+  [
+    "no replay without a handoff",
+    (runtime) => ({ ...runtime, stream: (request) => runtime.stream({ ...request, prompt: "Do it." }) }),
+  ],
+  ["no wider permission", (runtime) => mapRequests(runtime, (request) => ({ ...request, permission: "full-access" }))],
   [
     "spend is counted once",
     mapEvents((event) => (event.attempt?.error ? { ...event, attempt: { ...event.attempt, costUsd: 0 } } : event)),

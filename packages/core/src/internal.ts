@@ -3,7 +3,7 @@
 export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts";
 export { type HostRule, parseHost } from "./contract/confine.ts";
 export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";
-export { compact, extended, isRecord } from "./contract/json.ts";
+export { compact, isRecord } from "./contract/json.ts";
 export { narrowerPermission, nearestEffort } from "./contract/levels.ts";
 export { isSecretName, redactMessage, redactSecrets } from "./contract/redact.ts";
 export { didYouMean, invalid, quote, unknownName } from "./contract/text/invalid-input.ts";
@@ -15,14 +15,15 @@ export { claimModel, isOfFamily, splitModelId } from "./engine/chain/model-ids.t
 export { clearHealth, healthOf, listHealth } from "./engine/health/health-snapshot.ts";
 export { outputInstruction } from "./engine/leaf/structured-output.ts";
 export { checkRequest, choiceProblem } from "./engine/run/check-request.ts";
-export { createRun, type RunScope } from "./engine/run/create-run.ts";
 export { forwardEvents } from "./engine/run/forward-events.ts";
 export { MAX_TIMER_MS, sleep, startSilenceTimer, startTimer, untilAborted } from "./engine/run/timers.ts";
+export { type OptionNames, unknownChainOptions, unknownRuntimeOptions } from "./engine/run/unknown-options.ts";
 export { whenAborted } from "./engine/run/when-aborted.ts";
-export { mapRequests, withExecute } from "./engine/run/with-execute.ts";
+export { mapRequests, wrapRuntime } from "./engine/run/wrap-runtime.ts";
 export { callTool, type ToolOutcome } from "./engine/schema/call-tool.ts";
 export { jsonSchemaOf, strictSchema } from "./engine/schema/json-schema.ts";
 export { credentialFor } from "./engine/secrets/credentials.ts";
+export { boundedSession } from "./engine/session/next-session.ts";
 export { promptWithHistory } from "./engine/session/transcript.ts";
 export { updateRecord } from "./engine/state/update-record.ts";
 export {

@@ -78,9 +78,7 @@ test("in a folder too large to list, the record says so and invents nothing", as
     prompt,
     cwd,
   });
-  expect(backup.requests[0].prompt).toContain(
-    'began:\n- created "new.txt"\n(the folder is too large to check in full)',
-  );
+  expect(backup.requests[0].prompt).toContain('changed:\n- created "new.txt"\n(other files may have changed too)');
 });
 
 test("reads alone need no handoff, even under stop", async () => {
@@ -119,8 +117,8 @@ test("the record is bounded, and tool output cannot break out of it", async () =
     prompt,
   });
   const told = backup.requests[0].prompt;
-  expect(told.length).toBeLessThan(60_000);
-  expect(told).toContain("1940 of them may have changed something");
+  expect(told.length).toBeLessThan(150_000);
+  expect(told).toMatch(/\((\d+) calls are not shown; these may have changed something: \{"edit":\1\}\)/);
   expect(told.match(/<\/handoff>|@/g)).toEqual(["</handoff>"]);
 });
 

@@ -1,6 +1,6 @@
 import { context, type Tracer, trace } from "@opentelemetry/api";
-import type { AgentEvent, AgentRequest, AgentRun, AgentRuntime, ProbeOptions } from "@understudy/core";
-import { createRun, forwardEvents, withExecute } from "@understudy/core/internal";
+import type { AgentEvent, AgentRuntime } from "@understudy/core";
+import { forwardEvents, wrapRuntime } from "@understudy/core/internal";
 import { RunSpans } from "./run-spans.ts";
 
 export interface TraceOptions {
@@ -20,20 +20,18 @@ export interface TraceOptions {
 export function traced<Runtime extends AgentRuntime>(runtime: Runtime, options: TraceOptions = {}): Runtime {
   const { tracer = trace.getTracer("@understudy/otel"), captureContent = false } = options;
 
-  function stream<T>(request: AgentRequest<T>): AgentRun<T> {
+  return wrapRuntime(runtime, () => {
     // A run starts when it is first read, which may be in another context.
     const parent = context.active();
-    return createRun(runtime.id, request?.signal, async (scope) => {
-      // Spread, because a chain's own context travels on the request.
-      const inner = { ...request, signal: scope.signal };
-      const spans = new RunSpans(tracer, parent, runtime.id, inner, captureContent);
+    return async (request, scope) => {
+      const spans = new RunSpans(tracer, parent, runtime.id, request, captureContent);
       const emit = (event: AgentEvent): void => {
         spans.record(event);
         scope.emit(event);
       };
       try {
         const response = await context.with(spans.context, () =>
-          forwardEvents(runtime.stream(inner), { emit, drained: scope.drained }),
+          forwardEvents(runtime.stream(request), { ...scope, emit }),
         );
         spans.succeed(response);
         return response;
@@ -41,15 +39,6 @@ export function traced<Runtime extends AgentRuntime>(runtime: Runtime, options: 
         spans.fail(error);
         throw error;
       }
-    });
-  }
-
-  return withExecute({
-    ...runtime,
-    id: runtime.id,
-    stream,
-    describe: (probe?: ProbeOptions) => runtime.describe(probe),
-    healthCheck: (probe?: ProbeOptions) => runtime.healthCheck(probe),
-    listModels: (probe?: ProbeOptions) => runtime.listModels(probe),
+    };
   });
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import type { AgentRequest, AgentRun, Chain, Effort, McpServer, Permission, Warning } from "@understudy/core";
-import { createRun, forwardEvents, quote, withExecute } from "@understudy/core/internal";
+import type { AgentRequest, Chain, Effort, McpServer, Permission, Warning } from "@understudy/core";
+import { forwardEvents, quote, wrapRuntime } from "@understudy/core/internal";
 
 /** What stays with an agent wherever it works. */
 export interface Identity {
@@ -15,17 +15,17 @@ export interface Identity {
 
 /** `chain`, with the agent's defaults in each request and its warnings in each run. */
 export function withIdentity(chain: Chain, identity: Identity): Chain {
-  return withExecute<Omit<Chain, "execute">>({
-    ...chain,
-    stream: <T>(request: AgentRequest<T>): AgentRun<T> =>
-      createRun(chain.id, request?.signal, async (scope) => {
-        const warnings = [...identity.warnings];
-        const filled = withDefaults({ ...request, signal: scope.signal }, identity, (one) => warnings.push(one));
-        for (const warning of warnings) scope.emit({ type: "warning", ...warning });
-        const response = await forwardEvents(chain.stream(filled), scope);
-        return { ...response, warnings: [...warnings, ...response.warnings] };
-      }),
-  });
+  return wrapRuntime(
+    chain,
+    () => async (request, scope) => {
+      const warnings = [...identity.warnings];
+      const filled = withDefaults(request, identity, (one) => warnings.push(one));
+      for (const warning of warnings) scope.emit({ type: "warning", ...warning });
+      const response = await forwardEvents(chain.stream(filled), scope);
+      return { ...response, warnings: [...warnings, ...response.warnings] };
+    },
+    (request) => withDefaults(request, identity, () => {}),
+  );
 }
 
 function withDefaults<T>(

@@ -1,6 +1,7 @@
 import { compact } from "./json.ts";
 import { redactMessage } from "./redact.ts";
 import type { Attempt } from "./response.ts";
+import type { Session } from "./session.ts";
 import type { Usage } from "./usage.ts";
 
 /** What went wrong. The union may grow. */
@@ -62,10 +63,14 @@ export interface AgentErrorData {
   /** False only when it is proven that nothing was changed, so that the request is safe to send again. */
   readonly sideEffects: boolean;
   readonly partialText?: string;
+  /** No other member of any enclosing chain may take over: a policy, a budget or a hook of yours ended the run. */
+  readonly halted?: boolean;
   /** On a run's error only; an attempt holds its own. */
   readonly usage?: Usage;
   readonly costUsd?: number;
   readonly attempts?: readonly Attempt[];
+  /** Once an attempt has started: the conversation with this turn unfinished. Pass it on to continue from there. */
+  readonly session?: Session;
 }
 
 /** A runtime need not set `sideEffects` for the tool calls that it reported as events: the run adds those. */
@@ -87,9 +92,11 @@ export class AgentError extends Error implements AgentErrorData {
   readonly runtime?: string;
   readonly sideEffects: boolean;
   readonly partialText?: string;
+  readonly halted?: boolean;
   readonly usage: Usage;
   readonly costUsd?: number;
   readonly attempts: readonly Attempt[];
+  declare readonly session?: Session;
 
   constructor(options: AgentErrorOptions) {
     super(redactMessage(options.message), options.cause === undefined ? undefined : { cause: options.cause });
@@ -99,9 +106,12 @@ export class AgentError extends Error implements AgentErrorData {
     this.runtime = options.runtime;
     this.sideEffects = options.sideEffects ?? false;
     this.partialText = options.partialText;
+    this.halted = options.halted;
     this.usage = options.usage ?? {};
     this.costUsd = options.costUsd;
     this.attempts = options.attempts ?? [];
+    // Not enumerable, so that logging an error does not print the conversation.
+    Object.defineProperty(this, "session", { value: options.session });
     Object.defineProperty(this, MARKER, { value: true });
   }
 
@@ -111,14 +121,15 @@ export class AgentError extends Error implements AgentErrorData {
   }
 
   toJSON(): AgentErrorData {
-    return compact({ ...attemptErrorData(this), usage: this.usage, costUsd: this.costUsd, attempts: this.attempts });
+    const { usage, costUsd, attempts, session } = this;
+    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, session });
   }
 }
 
 /** The part of an error that is about one attempt. */
 export function attemptErrorData(error: AgentErrorData): AgentErrorData {
-  const { kind, scope, message, retryAt, runtime, sideEffects, partialText } = error;
-  return compact({ kind, scope, message, retryAt, runtime, sideEffects, partialText });
+  const { kind, scope, message, retryAt, runtime, sideEffects, partialText, halted } = error;
+  return compact({ kind, scope, message, retryAt, runtime, sideEffects, partialText, halted });
 }
 
 /** A copy of `error` with some fields replaced. Errors are never changed in place: runs may share one. */

@@ -16,13 +16,7 @@ export function compact<T extends object>(value: T): T {
   return result as T;
 }
 
-/**
- * `{ ...base, ...fields }`, for objects that every run makes. On Node 20, a literal that opens with a spread and adds
- * a field gets a hidden class of its own each time, which makes it slow to build and to read.
- */
-export function extended<Base extends object, const Fields extends object>(
-  base: Base,
-  fields: Fields,
-): Omit<Base, keyof Fields> & Fields {
-  return { __proto__: Object.prototype, ...base, ...fields };
+/** What is left of a value in JSON, with a big integer as its digits. */
+export function toJson(value: unknown): JsonValue {
+  return JSON.parse(JSON.stringify(value, (_key, item) => (typeof item === "bigint" ? String(item) : item)) ?? "null");
 }

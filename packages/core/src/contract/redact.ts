@@ -27,22 +27,35 @@ export function redactSecrets(text: string, secrets: readonly (string | undefine
 }
 
 /** A copy of a JSON value with the secrets removed from every string in it. */
-export function redactValue(value: unknown, secrets: readonly string[], depth = 0): unknown {
-  if (typeof value === "string") return redactSecrets(value, secrets);
+export function redactValue(value: unknown, secrets: readonly string[]): unknown {
+  return mapStrings(value, (text) => redactSecrets(text, secrets));
+}
+
+/** A copy of a JSON value without anything that is shaped like a key. */
+export function redactKeyShapes(value: unknown): unknown {
+  return mapStrings(value, withoutKeyShapes);
+}
+
+function mapStrings(value: unknown, change: (text: string) => string, depth = 0): unknown {
+  if (typeof value === "string") return change(value);
   if (depth > MAX_NESTING) return "[nested too deeply]";
-  if (Array.isArray(value)) return value.map((item) => redactValue(item, secrets, depth + 1));
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, depth + 1));
   if (!isRecord(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [redactSecrets(key, secrets), redactValue(item, secrets, depth + 1)]),
+    Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change, depth + 1)]),
   );
+}
+
+function withoutKeyShapes(text: string): string {
+  return text
+    .replace(KEY_SHAPES, REDACTED)
+    .replace(BEARER_TOKENS, `$1${REDACTED}`)
+    .replace(URL_PASSWORDS, `$1${REDACTED}@`);
 }
 
 /** An error message with anything shaped like a key removed, then cut to length. */
 export function redactMessage(message: string): string {
-  const clean = message
-    .replace(KEY_SHAPES, REDACTED)
-    .replace(BEARER_TOKENS, `$1${REDACTED}`)
-    .replace(URL_PASSWORDS, `$1${REDACTED}@`);
+  const clean = withoutKeyShapes(message);
   if (clean.length <= MAX_MESSAGE_LENGTH) return clean;
   // Cut between words: the run removes its own secrets later, and would not recognise half of one.
   const wordEnd = Math.max(0, clean.lastIndexOf(" ", MAX_MESSAGE_LENGTH - 2));

@@ -44,12 +44,20 @@ export interface AttemptWork {
   readonly runtime: string;
   /** Why it gave no accepted answer: an error's kind, or the reason for rejecting it. */
   readonly stopped?: string;
+  /** `accept` turned its answer down. */
+  readonly rejected?: boolean;
+  /** It may have changed something, even if no call shows that. */
+  readonly sideEffects?: boolean;
   readonly lastText?: string;
   readonly toolCalls: readonly ToolCall[];
   /** How many more calls it made, which no longer fit. */
   readonly omittedCalls?: number;
+  /** Of those, how many may have changed something, by tool. */
+  readonly omittedChanges?: Readonly<Record<string, number>>;
   readonly plan?: readonly PlanStep[];
   readonly changes?: readonly FileChange[];
+  /** Other files may have changed too. */
+  readonly moreChanges?: boolean;
   /** Its changes to files were rolled back. */
   readonly undone?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { JsonSchema, Warning } from "@understudy/core";
-import { extended, outputInstruction } from "@understudy/core/internal";
+import { outputInstruction } from "@understudy/core/internal";
 import type { Connection } from "../transport/connection.ts";
 import type { Exchange } from "../transport/exchange.ts";
 import { reportedFailure } from "../transport/failures.ts";
@@ -94,14 +94,13 @@ export class ModelClient {
     const { prompt, effort, outputSchema: wanted } = this.#question;
     const outputSchema = omitted.has("output") ? undefined : this.#enforced(wanted);
     const needsInstruction = wanted && (!outputSchema || this.#format.mayHideSchema);
-    const { path, body } = this.#format.request(
-      extended(this.#question, {
-        prompt: needsInstruction ? prompt + outputInstruction(wanted) : prompt,
-        effort: omitted.has("effort") ? undefined : effort,
-        outputSchema,
-        omitted,
-      }),
-    );
+    const { path, body } = this.#format.request({
+      ...this.#question,
+      prompt: needsInstruction ? prompt + outputInstruction(wanted) : prompt,
+      effort: omitted.has("effort") ? undefined : effort,
+      outputSchema,
+      omitted,
+    });
     return { path, body: this.#body.encode(body) };
   }
 

@@ -21,7 +21,7 @@ export class Admissions {
 
   /** Throws what a hook throws. What was granted before that still needs settling. */
   async request(target: Target, request: AgentRequest<unknown>): Promise<void> {
-    for (const admit of this.#chain.context.admits ?? []) {
+    for (const admit of this.#chain.policy.admits ?? []) {
       const admission = await admit(target, request, this.#chain.hookContext);
       if (admission) this.#granted.push(admission);
     }

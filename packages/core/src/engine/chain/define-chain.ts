@@ -1,31 +1,45 @@
 import { AgentError, messageOf } from "../../contract/agent-error.ts";
 import type { ModelInfo, ProbeOptions, RuntimeStatus } from "../../contract/runtime.ts";
+import type { StateStore } from "../../contract/state-store.ts";
 import type { TargetHealth } from "../health/health-record.ts";
 import { healthWithModels, resetTarget } from "../health/health-snapshot.ts";
 import { choiceProblem } from "../run/check-request.ts";
 import { streamOf } from "../run/start-run.ts";
-import { withExecute } from "../run/with-execute.ts";
+import { withExecute } from "../run/wrap-runtime.ts";
 import { memoryStore } from "../state/memory-store.ts";
 import { attemptLoop } from "./attempt-loop.ts";
 import { openChainRun } from "./chain-run.ts";
 import type { Candidate, Chain, ChainDefinition } from "./definition.ts";
-import { describeMembers, distinctRuntimes, HEALTH_STORE } from "./describe-members.ts";
+import { describeMembers, describeRoutes, distinctRuntimes, HEALTH_STORE } from "./describe-members.ts";
+import { standByFirst } from "./standby.ts";
 
 /**
  * Builds a chain on the attempt loop that `failover` and `rotate` use: health, model resolution, handoff and the
  * shared deadline come with it. Throws `invalid_request` for an invalid option.
  */
 export function defineChain(definition: ChainDefinition): Chain {
-  const { id, afterSideEffects, cooldownMs = 0 } = definition;
+  const { id, afterSideEffects, cooldownMs = 0, acceptRetries = 0 } = definition;
   const problem =
     choiceProblem("afterSideEffects", afterSideEffects, ["handoff", "stop"]) ??
+    (Number.isInteger(acceptRetries) && acceptRetries >= 0
+      ? undefined
+      : `acceptRetries must be a whole number from 0 up, not ${acceptRetries}.`) ??
     (cooldownMs >= 0 ? undefined : `cooldownMs must be a number from 0 up, not ${cooldownMs}.`);
   if (problem) throw new AgentError({ kind: "invalid_request", message: problem, runtime: id });
   const ownStore = definition.store ?? memoryStore();
 
   return withExecute<Omit<Chain, "execute">>({
     id,
-    stream: streamOf(id, (run) => attemptLoop(openChainRun(definition, ownStore, run))),
+    stream: streamOf({
+      id,
+      warnings: definition.warnings,
+      work: (run) => attemptLoop(openChainRun(definition, ownStore, run)),
+      standBy: (run) => standByFirst(openChainRun(definition, ownStore, run)),
+      store: ({ credentials }, signal) => journalStore(definition, { credentials, signal }),
+    }),
+    async close(): Promise<void> {
+      await Promise.all(distinctRuntimes(await definition.members({})).map(({ runtime }) => runtime.close?.()));
+    },
     describe: (options: ProbeOptions = {}) => describeMembers(definition, options),
 
     async healthCheck(options: ProbeOptions = {}): Promise<RuntimeStatus> {
@@ -60,6 +74,13 @@ export function defineChain(definition: ChainDefinition): Chain {
       }
     },
   });
+}
+
+/** A chain that only wraps another, as `pinned` does, keeps its runs where that one would. */
+async function journalStore(definition: ChainDefinition, options: ProbeOptions): Promise<StateStore | undefined> {
+  if (definition.store) return definition.store;
+  const [only, ...others] = await definition.members(options);
+  return only && others.length === 0 ? (await describeRoutes(only, options))[0]?.[HEALTH_STORE] : undefined;
 }
 
 function probeOptions({ credentials }: Candidate, options: ProbeOptions): ProbeOptions {

@@ -22,7 +22,7 @@ export type Verdict = boolean | string;
 /** How a chain behaves. `store`, `afterSideEffects`, `allowTextOnly` and `prices` also reach the chains inside it. */
 export interface ChainOptions {
   readonly id?: string | undefined;
-  /** Where health is kept. Default: the enclosing chain's store, else this chain's own memory. */
+  /** Where health and durable runs are kept. Default: the enclosing chain's store, else this chain's own memory. */
   readonly store?: StateStore | undefined;
   /** After something was changed: pass on a record of it (default), or fail. If any enclosing chain stops, all do. */
   readonly afterSideEffects?: "handoff" | "stop" | undefined;
@@ -35,6 +35,10 @@ export interface ChainOptions {
   /** When every member is down, waits for the earliest reset that falls within the request's `timeoutMs`. */
   readonly waitForReset?: boolean | undefined;
   readonly prices?: Prices | undefined;
+  /** Starts the next ready member's connection while the current one works, here and in every chain inside. */
+  readonly standby?: boolean | undefined;
+  /** How often an answer that `accept` rejects goes back to the same agent, before the next is tried. Default 0. */
+  readonly acceptRetries?: number | undefined;
   /** Judges each answer, for example by running the tests. An error that it throws ends the run. */
   accept?(response: AgentResponse<unknown>, request: AgentRequest<unknown>): Verdict | Promise<Verdict>;
 }
@@ -61,6 +65,8 @@ export interface Admission {
 /** What `defineChain` builds a chain from. */
 export interface ChainDefinition extends ChainOptions {
   readonly id: string;
+  /** Given at the start of every run, as for an option that the factory did not know. */
+  readonly warnings?: readonly Warning[] | undefined;
   /** Everyone who could answer. The first is the primary, whom the request's `model` is meant for. */
   members(options: ProbeOptions): readonly Candidate[] | Promise<readonly Candidate[]>;
   /** Whom to try for this request, in order; read one at a time. Default: `members`. */

@@ -1,5 +1,4 @@
 import { messageOf } from "../../contract/agent-error.ts";
-import { extended } from "../../contract/json.ts";
 import type { AgentRuntime, ProbeOptions, Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import type { Candidate, ChainDefinition } from "./definition.ts";
@@ -16,7 +15,7 @@ export type ChainTarget = Target & { readonly [HEALTH_STORE]?: StateStore };
 export async function describeCandidate(candidate: Candidate, options: DescribeOptions): Promise<ChainTarget[]> {
   const { runtime, credentials = options.credentials, account } = candidate;
   try {
-    const targets = await runtime.describe(extended(options, { credentials }));
+    const targets = await runtime.describe({ ...options, credentials });
     return account === undefined ? targets : targets.map((target) => ({ account, ...target }));
   } catch (error) {
     options.signal?.throwIfAborted();
@@ -25,8 +24,8 @@ export async function describeCandidate(candidate: Candidate, options: DescribeO
 }
 
 /** As `describeCandidate`, with one target standing for all of a pool's accounts. */
-export function describeRoutes(candidate: Candidate, options: ProbeOptions): Promise<Target[]> {
-  return describeCandidate(candidate, extended(options, { [ROUTING]: true }));
+export function describeRoutes(candidate: Candidate, options: ProbeOptions): Promise<ChainTarget[]> {
+  return describeCandidate(candidate, { ...options, [ROUTING]: true });
 }
 
 export async function describeMembers(definition: ChainDefinition, options: DescribeOptions): Promise<ChainTarget[]> {

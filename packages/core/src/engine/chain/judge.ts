@@ -1,31 +1,32 @@
-import { AgentError, amendError, attemptErrorData, messageOf } from "../../contract/agent-error.ts";
-import { taskOf } from "../run/run-context.ts";
+import { AgentError, amendError, messageOf } from "../../contract/agent-error.ts";
+import { redactSecrets } from "../../contract/redact.ts";
+import { shorten } from "../../contract/text/shorten.ts";
+import { NOT_ACCEPTED } from "../journal/work.ts";
 import { untilAborted } from "../run/timers.ts";
+import { longestFirst } from "../secrets/credentials.ts";
 import type { ChainRun } from "./chain-run.ts";
-import { noteFailure } from "./note-failure.ts";
 import type { MemberResult } from "./run-member.ts";
 
-/** Applies the chain's `accept` check. A rejected answer becomes a failed attempt that cools nothing. */
-export async function judge<T>(chain: ChainRun<T>, result: MemberResult<T>): Promise<MemberResult<T>> {
-  const { definition, run, context } = chain;
-  const { response, attempt } = result;
+/** Within the limit of an error's message, which would cut off the end. */
+const MAX_REASON_LENGTH = 3800;
+
+/** Applies the chain's `accept` check. A rejected answer becomes a failure that cools nothing. */
+export async function judge<T>({ definition, run }: ChainRun<T>, result: MemberResult<T>): Promise<MemberResult<T>> {
+  const { response, attempt, hasActed } = result;
   if (!definition.accept || !response) return result;
   const { runtime, text: partialText } = response;
-  let error: AgentError;
   try {
-    const request = { ...run.request, prompt: taskOf(run.request, context), signal: run.signal };
-    const verdict = await untilAborted(definition.accept(response, request), run.signal);
+    const verdict = await untilAborted(definition.accept(response, run.request), run.signal);
     if (verdict === true) return result;
-    const message = `Its answer was not accepted${verdict ? `: ${verdict}` : "."}`;
-    error = new AgentError({ kind: "invalid_output", message, runtime, partialText });
+    const reason = verdict ? `: ${redactSecrets(String(verdict), longestFirst(run.controls.secrets))}` : ".";
+    const message = NOT_ACCEPTED + shorten(reason, MAX_REASON_LENGTH);
+    const error = new AgentError({ kind: "invalid_output", message, runtime, partialText });
+    return { error, attempt, hasActed, rejection: NOT_ACCEPTED + reason };
   } catch (cause) {
-    context.progress.isHalted = true;
     const message = `The chain's accept check threw: ${messageOf(cause)}`;
-    error = run.signal.aborted
+    const error = run.signal.aborted
       ? run.signal.reason
-      : new AgentError({ kind: "crashed", scope: "request", message, cause });
+      : new AgentError({ kind: "crashed", scope: "request", message, halted: true, cause });
+    return { error: amendError(error, { partialText }), attempt, hasActed };
   }
-  const sideEffects = await noteFailure(chain, { runtime, supports: {} }, error, error.message);
-  error = amendError(error, { sideEffects, partialText });
-  return { error, attempt: attempt && { ...attempt, outcome: "failed", error: attemptErrorData(error) } };
 }

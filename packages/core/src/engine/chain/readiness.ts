@@ -1,7 +1,7 @@
 import { type ChainRun, refusalOf } from "./chain-run.ts";
 import type { Candidate } from "./definition.ts";
 import { type ChainTarget, describeCandidate, HEALTH_STORE } from "./describe-members.ts";
-import type { Router } from "./route.ts";
+import type { Router, Step } from "./route.ts";
 
 /** A plan that is read only as far as needed, and can be read ahead of the loop. */
 export class Plan {
@@ -22,13 +22,13 @@ export class Plan {
   }
 }
 
-/** Whether any of `candidates`, or of an enclosing chain's, could take over now. Asked only once something fails. */
-export async function isAnyReady(
+/** The first of `candidates` that could take over now. */
+export async function nextReady(
   chain: ChainRun<unknown>,
   router: Router,
   candidates: Iterable<Candidate>,
-): Promise<boolean> {
-  const { request, signal, context: outer } = chain.run;
+): Promise<Step | undefined> {
+  const { request, signal } = chain.run;
   for (const candidate of candidates) {
     for (const step of (await router.stepsFor(candidate)).steps) {
       const targets: ChainTarget[] = step.isLeaf
@@ -37,9 +37,9 @@ export async function isAnyReady(
       for (const described of targets) {
         const target = step.delegated ? described : { ...described, model: step.target.model };
         if (refusalOf(chain, target)) continue;
-        if (!(await chain.health.standingOf(target, target[HEALTH_STORE])).obstacle) return true;
+        if (!(await chain.health.standingOf(target, target[HEALTH_STORE])).obstacle) return step;
       }
     }
   }
-  return (await outer.isFallbackReady?.()) ?? false;
+  return undefined;
 }

@@ -1,4 +1,3 @@
-import { extended } from "../../contract/json.ts";
 import type { Warning } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
 import { untilAborted } from "../run/timers.ts";
@@ -36,7 +35,7 @@ export class Router {
 
   /** No steps means that no model fits the candidate. */
   async stepsFor(candidate: Candidate): Promise<{ readonly target: Target; readonly steps: Step[] }> {
-    const { run, context } = this.#chain;
+    const { run, policy } = this.#chain;
     const targets = await this.#describe(candidate);
     const { id } = candidate.runtime;
     const [target = { runtime: id, endpoint: id, families: [], supports: {} }] = targets;
@@ -48,11 +47,11 @@ export class Router {
       const models = candidate.models ?? [run.request.model];
       return { target, steps: models.map((model) => ({ candidate, target, isLeaf, model, delegated })) };
     }
-    const steps = chooseModels(target, candidate, role, run.request.model, context.fallbackModels ?? []).map(
+    const steps = chooseModels(target, candidate, role, run.request.model, policy.fallbackModels ?? []).map(
       ({ model, insteadOf }): Step => ({
         candidate,
         isLeaf,
-        target: extended(target, { model }),
+        target: { ...target, model },
         // A nested chain with a model chain of its own must stay free to follow it.
         model: !isLeaf && model === target.model && run.request.model === undefined ? undefined : model,
         substitution: insteadOf ? substitution(target.runtime, model, insteadOf) : undefined,
@@ -62,11 +61,11 @@ export class Router {
   }
 
   async #roleOf(candidate: Candidate, targets: readonly Target[]): Promise<Role> {
-    const { run, context } = this.#chain;
+    const { run, policy } = this.#chain;
     const { model } = run.request;
     const primary = this.#members[0] ?? candidate;
     const claims = (those: readonly Target[]): boolean => those.some((one) => model && claimModel(one, model));
-    if (context.isModelForeign) return claims(targets) ? "intended" : "stand-in";
+    if (policy.isModelForeign) return claims(targets) ? "intended" : "stand-in";
 
     const isPrimary = candidate.runtime === primary.runtime;
     const primaryTargets = isPrimary ? targets : await this.#describe(primary);

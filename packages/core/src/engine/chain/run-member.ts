@@ -1,117 +1,92 @@
-import { type AgentError, toAgentError } from "../../contract/agent-error.ts";
-import type { AgentEvent } from "../../contract/events.ts";
-import { compact, extended } from "../../contract/json.ts";
+import { type AgentError, amendError, toAgentError } from "../../contract/agent-error.ts";
+import type { AgentRequest } from "../../contract/request.ts";
 import type { AgentResponse, Attempt } from "../../contract/response.ts";
-import { renderHandoff } from "../handoff/render-handoff.ts";
-import { CONTEXT, type RequestWithContext, type RunContext, taskOf } from "../run/run-context.ts";
-import { runWithin } from "../run/start-run.ts";
-import { attemptOn, type ChainRun, remainingCostUsd } from "./chain-run.ts";
+import { WorkSoFar } from "../handoff/briefing.ts";
+import { attemptsOf, isChange } from "../journal/attempts.ts";
+import { steeringOf } from "../journal/work.ts";
+import { forwardEvents } from "../run/forward-events.ts";
+import { engineOf, withState } from "../run/run-state.ts";
+import { whenAborted } from "../run/when-aborted.ts";
+import type { ChainRun } from "./chain-run.ts";
+import { MemberEvents } from "./member-events.ts";
+import { memberPolicy } from "./member-request.ts";
 import type { Step } from "./route.ts";
+
+export interface MemberCall {
+  readonly isRetry: boolean;
+  isFallbackReady(): Promise<boolean>;
+  /** Has the next member get ready, if the policy asks for that. */
+  standBy(): void;
+  /** Called when a model first produces something. */
+  onOutput?(): void;
+}
 
 /** How a member's run ended. */
 export type MemberResult<T> = (
   | { readonly response: AgentResponse<T>; readonly error?: undefined }
   | { readonly error: AgentError; readonly response?: undefined }
 ) & {
-  /** Its last attempt, whose `attempt-end` is still to be emitted: the chain may have more to say about it. */
+  /** The attempt that is this chain's to end. Unset when a nested chain has ended all of its own. */
   readonly attempt: Attempt | undefined;
+  /** It made a call that may have changed something. */
+  readonly hasActed: boolean;
+  /** What `accept` had against its answer. */
+  readonly rejection?: string | undefined;
 };
 
-export function memberRequest<T>(
-  chain: ChainRun<T>,
-  { candidate, model, delegated }: Step,
-  isFallbackReady: () => Promise<boolean>,
-): RequestWithContext<T> {
-  const { run, context, handoff } = chain;
-  const handoffText = renderHandoff(handoff);
-  const memberContext: RunContext = extended(context, {
-    handoffText,
-    isFallbackReady,
-    account: candidate.account ?? context.account,
-    isModelForeign: delegated?.isModelForeign,
-    fallbackModels: delegated && context.fallbackModels,
-  });
-  return extended(run.request, {
-    prompt: taskOf(run.request, context) + handoffText,
-    model,
-    credentials: candidate.credentials ?? run.request.credentials,
-    maxCostUsd: remainingCostUsd(chain),
-    // The signal carries the run's one deadline, so the member starts no clock of its own.
-    signal: run.signal,
-    timeoutMs: undefined,
-    [CONTEXT]: memberContext,
-  });
-}
-
-/** Runs a member to its end, passing its events on. `onOutput` is called when a model first produces something. */
+/** Runs a member to its end, passing its events on. */
 export async function runMember<T>(
   chain: ChainRun<T>,
   step: Step,
-  request: RequestWithContext<T>,
-  onOutput?: () => void,
+  request: AgentRequest<T>,
+  { isRetry, isFallbackReady, standBy, onOutput }: MemberCall,
 ): Promise<MemberResult<T>> {
-  const { run, shownParts } = chain;
-  const startedAt = Date.now();
-  let hasStarted = false;
-  let held: Attempt | undefined;
-  let notify = onOutput;
-  let openPartId: string | undefined;
-
-  /** Nearly every event only adds to the part before it, and needs no bookkeeping. */
-  function emit(event: AgentEvent): void {
-    const partId = event.type === "text-delta" || event.type === "reasoning-delta" ? event.partId : undefined;
-    if (partId !== undefined && partId === openPartId) run.emit(event);
-    else track(event);
-    openPartId = partId;
-  }
-
-  function track(event: AgentEvent): void {
-    if (event.type === "attempt-end") {
-      held = event.attempt;
-      return;
-    }
-    // Only a warning can follow a member's last attempt; anything else shows that the held one was not the last.
-    if (held && event.type !== "warning") {
-      run.emit({ type: "attempt-end", attempt: held });
-      held = undefined;
-    }
-    if (event.type === "attempt-start") begin();
-    // A runtime written without `defineRuntime` may announce no attempt.
-    else if (step.isLeaf && !hasStarted) announce();
-    if (event.type === "text-discard") for (const partId of event.partIds) shownParts.delete(partId);
-    if (event.type === "text-delta" || event.type === "reasoning-delta") shownParts.add(event.partId);
-    if (notify && (event.type === "tool-call" || "text" in event)) {
-      notify();
-      notify = undefined;
-    }
-    run.emit(event);
-  }
-
-  function begin(): void {
-    if (shownParts.size > 0) run.emit({ type: "text-discard", partIds: [...shownParts] });
-    shownParts.clear();
-    if (!hasStarted && step.substitution) run.warn(step.substitution);
-    hasStarted = true;
-  }
-
-  function announce(): void {
-    const { runtime, provider, model, account } = step.target;
-    emit(compact({ type: "attempt-start", runtime, provider, model, account }));
-  }
-
-  function lastAttempt(response: AgentResponse<T> | undefined, error?: AgentError): Attempt | undefined {
-    if (held || !step.isLeaf) return held;
-    if (!hasStarted) announce();
-    const attempt = attemptOn(step.target, error ? "failed" : "succeeded", error, startedAt);
-    return response ? compact({ ...attempt, usage: response.usage, costUsd: response.costUsd }) : attempt;
-  }
+  const { run } = chain;
+  const { runtime } = step.candidate;
+  const isByHand = engineOf(runtime) === undefined;
+  const asked = isByHand ? withHandoff(chain, request) : request;
+  const first = run.journal.entries.length;
+  const controller = new AbortController();
+  const stopFollowing = whenAborted(run.signal, () => controller.abort(run.signal.reason));
+  const events = new MemberEvents(chain, step, onOutput);
+  const state = {
+    policy: memberPolicy(chain, step, isRetry),
+    journal: run.journal.branch({ isTold: isByHand }),
+    controls: { ...run.controls, isFallbackReady, acknowledge: events.acknowledge },
+  };
+  const hasActed = (): boolean =>
+    attemptsOf(run.journal.entries.slice(first)).at(-1)?.toolCalls.some(isChange) ?? false;
 
   try {
-    const { signal, abort, drained } = run;
-    const response = await runWithin(step.candidate.runtime, request, { signal, abort, drained, emit });
-    return { response, attempt: lastAttempt(response) };
+    const memberRun = runtime.stream(withState(asked, controller.signal, state));
+    standBy();
+    const sink = events.sink(() => {
+      controller.abort();
+      memberRun.abort?.();
+    });
+    const response = await forwardEvents(memberRun, sink);
+    if (events.stoppedFor) throw events.stoppedFor;
+    return { response, attempt: events.lastAttempt(response), hasActed: hasActed() };
   } catch (thrown) {
-    const error = toAgentError(thrown, step.target.runtime);
-    return { error, attempt: lastAttempt(undefined, error) };
+    const error = failureOf(toAgentError(thrown, step.target.runtime), events);
+    return { error, attempt: events.lastAttempt(undefined, error), hasActed: hasActed() };
+  } finally {
+    stopFollowing();
   }
+}
+
+/** A wrapper may have replaced the member's error, but a halt that its events told of still stands. */
+function failureOf(error: AgentError, { stoppedFor, isHalted }: MemberEvents): AgentError {
+  // A member that we stopped says only that it was aborted.
+  const real = stoppedFor && error.kind === "aborted" ? stoppedFor : error;
+  return isHalted ? amendError(real, { halted: true }) : real;
+}
+
+/** A runtime written by hand, or a wrapper, may never reach a leaf of ours with the journal, so its prompt tells it. */
+function withHandoff<T>({ run }: ChainRun<T>, request: AgentRequest<T>): AgentRequest<T> {
+  const work = new WorkSoFar({ prompt: request.prompt }, run.journal);
+  const { prompt, shortfall } = work.brief({ room: work.roomIn() });
+  if (shortfall) run.warn({ code: "handoff_shortened", message: shortfall.message });
+  run.controls.steering?.markDelivered(steeringOf(run.journal.entries).length);
+  return { ...request, prompt };
 }

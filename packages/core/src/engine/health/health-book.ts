@@ -2,7 +2,6 @@ import { AgentError, type AgentErrorData, messageOf } from "../../contract/agent
 import type { Warning } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
-import type { Progress } from "../run/run-context.ts";
 import { startSilenceTimer } from "../run/timers.ts";
 import { updateRecord } from "../state/update-record.ts";
 import {
@@ -17,6 +16,7 @@ import {
   recovered,
 } from "./health-record.ts";
 import { type KeyedRecord, longestInForce, recordsOf } from "./health-snapshot.ts";
+import type { RunHealth } from "./run-health.ts";
 
 const STORE_TIMEOUT_MS = 2000;
 /** Long enough for a CLI to start and reach its model; a crashed prober delays recovery by no more. */
@@ -30,24 +30,29 @@ export interface Standing {
   readonly lapsed: readonly KeyedRecord[];
 }
 
+interface HealthSettings {
+  readonly cooldownMs: number;
+  readonly hasOwnCredentials: boolean;
+}
+
 /** One run's use of the health store. A store that fails or hangs costs a warning, never the run. */
 export class HealthBook {
   readonly #store: StateStore;
-  readonly #progress: Progress;
-  readonly #cooldownMs: number;
+  readonly #run: RunHealth;
+  readonly #settings: HealthSettings;
   readonly #warn: (warning: Warning) => void;
 
-  constructor(store: StateStore, progress: Progress, cooldownMs: number, warn: (warning: Warning) => void) {
+  constructor(store: StateStore, run: RunHealth, settings: HealthSettings, warn: (warning: Warning) => void) {
     this.#store = store;
-    this.#progress = progress;
-    this.#cooldownMs = cooldownMs;
+    this.#run = run;
+    this.#settings = settings;
     this.#warn = warn;
   }
 
   async standingOf(target: Target, store: StateStore = this.#store): Promise<Standing> {
-    const { failures } = this.#progress;
+    const { failures } = this.#run;
     const earlier =
-      failures &&
+      failures.size > 0 &&
       [...Object.values(healthKeys(target)), requestKey(target)].map((key) => failures.get(key)).find(Boolean);
     if (earlier) return { obstacle: obstacle(target, "would fail as before", earlier), lapsed: [] };
 
@@ -95,8 +100,7 @@ export class HealthBook {
 
   /** Cools what the error's scope names, and returns when that ends. */
   async recordFailure(target: Target, error: AgentErrorData): Promise<number | undefined> {
-    this.#progress.failures ??= new Map();
-    const { failures } = this.#progress;
+    const { failures } = this.#run;
     const scope = this.#scopeOf(error);
     if (!scope) {
       // Another account would get the same answer to the same request, unless it was this one's budget that ran out.
@@ -105,7 +109,7 @@ export class HealthBook {
       return error.retryAt;
     }
     const key = healthKeys(target)[scope];
-    const failure = { target, error, scope, cooldownMs: this.#cooldownMs };
+    const failure = { target, error, scope, cooldownMs: this.#settings.cooldownMs };
     let latest = afterFailure(undefined, failure, Date.now());
     await this.#update(key, (current, now) => {
       const next = afterFailure(current, failure, now);
@@ -122,7 +126,7 @@ export class HealthBook {
     if (scope === "request" || ["unavailable", "unsupported", "budget_exceeded", "aborted"].includes(kind))
       return undefined;
     // Whatever a tenant's request does to a runtime, it must not keep other tenants away from it.
-    return scope === "runtime" && this.#progress.hasOwnCredentials ? "account" : scope;
+    return scope === "runtime" && this.#settings.hasOwnCredentials ? "account" : scope;
   }
 
   #update(
@@ -136,7 +140,7 @@ export class HealthBook {
   }
 
   async #guarded<T>(store: StateStore, use: () => Promise<T>): Promise<T | undefined> {
-    if (this.#progress.brokenStores?.has(store)) return undefined;
+    if (this.#run.brokenStores.has(store)) return undefined;
     let cancelTimer = (): void => {};
     try {
       return await new Promise<T>((resolve, reject) => {
@@ -146,7 +150,7 @@ export class HealthBook {
         use().then(resolve, reject);
       });
     } catch (error) {
-      this.#progress.brokenStores = new Set(this.#progress.brokenStores).add(store);
+      this.#run.brokenStores.add(store);
       this.#warn({ code: "store_unavailable", message: `This run goes on without shared health. ${messageOf(error)}` });
       return undefined;
     } finally {

@@ -1,35 +1,31 @@
 import { type AgentError, attemptErrorData } from "../../contract/agent-error.ts";
-import { compact, extended } from "../../contract/json.ts";
-import type { ActiveRun, Answer } from "../run/start-run.ts";
-import { untilAborted } from "../run/timers.ts";
-import { secretsOf } from "../secrets/credentials.ts";
-import { answer, type LeafAttempt } from "./answer.ts";
+import { compact } from "../../contract/json.ts";
+import type { ActiveRun } from "../run/active-run.ts";
+import type { Answer } from "../run/start-run.ts";
+import { answer } from "./answer.ts";
 import type { RuntimeDefinition } from "./definition.ts";
-import { describeLeaf, unfitError } from "./target.ts";
-import { TurnSupervisor } from "./turn-supervisor.ts";
+import { type LeafAttempt, openAttempt } from "./leaf-attempt.ts";
+import { unfitError } from "./target.ts";
+import { firstTurn } from "./turn-request.ts";
 
 /** A leaf's whole run: one attempt, between its `attempt-start` and its `attempt-end`. */
 export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveRun<T>): Promise<Answer<T>> {
-  const { request, context, signal } = run;
   const startedAt = Date.now();
-  const leaf = await untilAborted(describeLeaf(definition, { credentials: request.credentials, signal }), signal);
-  const secrets = secretsOf(request, leaf.secrets);
-  const supervisor = new TurnSupervisor(definition, run, leaf.target, secrets);
-  const { meter, relay } = supervisor;
-  const label = { runtime: definition.id, provider: leaf.target.provider, account: context.account };
-  const warn = (code: string, message: string): void => relay.relay({ type: "warning", code, message });
-  const attempt: LeafAttempt<T> = { definition, run, leaf, secrets, supervisor, warn };
+  const attempt = await openAttempt(definition, run);
+  const { leaf, supervisor } = attempt;
+  const { meter } = supervisor;
+  const label = { runtime: definition.id, provider: leaf.target.provider, account: run.policy.account };
 
   function end(error?: AgentError): void {
     const outcome = error ? ("failed" as const) : ("succeeded" as const);
     const timing = { startedAt, durationMs: Date.now() - startedAt };
     const ending = { model: meter.model, outcome, error: error && attemptErrorData(error), ...meter.total, ...timing };
-    run.emit({ type: "attempt-end", attempt: compact(extended(label, ending)) });
+    run.emit({ type: "attempt-end", attempt: compact({ ...label, ...ending }) });
   }
 
   try {
     run.emit(compact({ type: "attempt-start", ...label, model: meter.model }));
-    const unfit = unfitError(leaf.target, request);
+    const unfit = unfitError(leaf.target, run.request, run.controls);
     if (unfit) throw unfit;
     const result = await answer(attempt);
     warnAboutCostCap(attempt);
@@ -42,6 +38,17 @@ export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveR
   } finally {
     supervisor.close();
   }
+}
+
+/** Shows the runtime the request that it would get. Nothing in it can act: the attempt is over before it begins. */
+export async function standByLeaf(definition: RuntimeDefinition, run: ActiveRun<unknown>): Promise<void> {
+  if (!definition.standby) return;
+  // A standby reads no steering, so that none counts as delivered.
+  const attempt = await openAttempt(definition, { ...run, controls: { ...run.controls, steering: undefined } });
+  attempt.supervisor.close();
+  const { request } = await firstTurn(attempt);
+  const inbox = run.controls.steering && { take: () => [], onMessage: () => () => {} };
+  await definition.standby({ ...request, inbox, signal: run.signal });
 }
 
 function warnAboutCostCap<T>({ definition: { id }, run, leaf, supervisor, warn }: LeafAttempt<T>): void {

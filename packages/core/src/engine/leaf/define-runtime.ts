@@ -3,10 +3,10 @@ import { redactMessage, redactSecrets } from "../../contract/redact.ts";
 import type { AgentRuntime, ModelInfo, ProbeOptions, RuntimeStatus, Target } from "../../contract/runtime.ts";
 import { levelsProblem } from "../run/check-request.ts";
 import { streamOf } from "../run/start-run.ts";
-import { withExecute } from "../run/with-execute.ts";
+import { withExecute } from "../run/wrap-runtime.ts";
 import { secretsOf } from "../secrets/credentials.ts";
 import { redactError } from "../secrets/redact-error.ts";
-import { attemptLeaf } from "./attempt-leaf.ts";
+import { attemptLeaf, standByLeaf } from "./attempt-leaf.ts";
 import type { RuntimeDefinition } from "./definition.ts";
 import { describeLeaf } from "./target.ts";
 
@@ -37,7 +37,13 @@ export function defineRuntime(definition: RuntimeDefinition): AgentRuntime {
 
   return withExecute({
     id,
-    stream: streamOf(id, (run) => attemptLeaf(definition, run)),
+    stream: streamOf({
+      id,
+      warnings: definition.warnings,
+      work: (run) => attemptLeaf(definition, run),
+      standBy: (run) => standByLeaf(definition, run),
+    }),
+    close: async () => definition.close?.(),
 
     async describe(options: ProbeOptions = {}): Promise<Target[]> {
       const leaf = await describeLeaf(definition, { credentials: options.credentials, signal: options.signal });

@@ -2,6 +2,7 @@ import type { PendingCall, ToolAction } from "../../contract/action.ts";
 import type { PlanEvent, TextDiscardEvent, UsageEvent, WarningEvent } from "../../contract/events.ts";
 import type { Effort, Permission } from "../../contract/levels.ts";
 import type { AgentRequest, Credential, Patience } from "../../contract/request.ts";
+import type { Warning } from "../../contract/response.ts";
 import type { ModelInfo, ProbeOptions, RuntimeOptions, RuntimeStatus, Target } from "../../contract/runtime.ts";
 import type { JsonSchema } from "../../contract/schema.ts";
 import type { Message } from "../../contract/session.ts";
@@ -10,6 +11,8 @@ import type { Price, Spend, Usage } from "../../contract/usage.ts";
 /** What `defineRuntime` builds a runtime from. Only `id` and `run` are needed. */
 export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effort" | "permission" | "prices"> {
   readonly id: string;
+  /** Given at the start of every run, as for an option that the factory did not know. */
+  readonly warnings?: readonly Warning[] | undefined;
   /**
    * One turn: yields its events, returns its answer, or throws an `AgentError`. It stops when `request.signal` fires,
    * and cleans up in `finally`. An array yields several events at once; an empty one only resets the idle timer.
@@ -62,7 +65,7 @@ export interface TurnRequest
    * ask by themselves. Resolves to `true`, or to the reason to give the model. Never rejects.
    */
   readonly approve?: ((call: Omit<PendingCall, "runtime">) => Promise<true | string>) | undefined;
-  /** The session's transcript, then the caller's `history`. */
+  /** The session's transcript, then the caller's `history`. A record of each turn's tool work follows its prompt. */
   readonly history: readonly Message[];
   readonly permission: Permission;
   /** Fires on abort, on either timeout and at the cost cap. */

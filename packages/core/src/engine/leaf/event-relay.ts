@@ -32,7 +32,9 @@ export class EventRelay {
   readonly #warned = new Set<string>();
   #current: Part | undefined;
   #partCount = 0;
-  #toolCalls = 0;
+  /** Tool calls and turns so far. Text without a `partId` is one part until the next of them. */
+  #steps = 0;
+  #turns = 0;
 
   constructor(options: RelayOptions) {
     this.#options = options;
@@ -59,7 +61,7 @@ export class EventRelay {
       }
       case "tool-call": {
         this.flush();
-        this.#toolCalls++;
+        this.#steps++;
         const { id, name, input = {}, readOnly = tools?.[name]?.readOnly === true } = event;
         emit({
           type: "tool-call",
@@ -89,7 +91,18 @@ export class EventRelay {
           runtime,
         });
         break;
+      default: {
+        const { type } = event satisfies never as { readonly type: unknown };
+        this.relay({ type: "warning", code: "unknown_event", message: `${runtime} yielded an unknown event: ${type}` });
+      }
     }
+  }
+
+  /** A runtime numbers its parts afresh in each turn. */
+  startTurn(): void {
+    this.flush();
+    this.#steps++;
+    this.#turns++;
   }
 
   /** Ends the current part, releasing any text that was held back as the possible start of a secret. */
@@ -108,7 +121,7 @@ export class EventRelay {
   #partFor(type: Part["type"], source: string | undefined): Part {
     if (this.#current?.type === type && this.#current.source === source) return this.#current;
     this.flush();
-    const key = source === undefined ? `${type}#${this.#toolCalls}` : `${type}:${source}`;
+    const key = source === undefined ? `${type}#${this.#steps}` : `${type}:${this.#turns}:${source}`;
     const id = `${this.#options.attemptNumber}.${this.#partCount + 1}`;
     this.#current = this.#parts.get(key) ?? { type, source, id, text: "" };
     if (this.#current.id === id) this.#partCount++;

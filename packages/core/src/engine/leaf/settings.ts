@@ -1,7 +1,7 @@
 import { type Effort, narrowerPermission, nearestEffort, type Permission } from "../../contract/levels.ts";
 import type { AgentRequest, Patience } from "../../contract/request.ts";
 import type { Target } from "../../contract/runtime.ts";
-import type { RunContext } from "../run/run-context.ts";
+import type { ActiveRun } from "../run/active-run.ts";
 import type { RuntimeDefinition } from "./definition.ts";
 import { asksToWrite, hasTools } from "./target.ts";
 
@@ -29,13 +29,14 @@ export function appliedEffort(
 
 export function appliedPermission(
   definition: RuntimeDefinition,
-  request: AgentRequest<unknown>,
+  { request, policy }: ActiveRun<unknown>,
   { supports }: Target,
   warn: Warn,
 ): Permission {
   const { id, permission: ceiling = "full-access" } = definition;
   const hasNoFolder = supports.files === true && request.cwd === undefined;
-  const applied = hasNoFolder ? "read-only" : narrowerPermission(request.permission ?? "workspace-write", ceiling);
+  const asked = request.permission ?? (policy.isReadOnly ? "read-only" : "workspace-write");
+  const applied = hasNoFolder ? "read-only" : narrowerPermission(asked, ceiling);
   if (request.permission && applied !== request.permission) {
     const reason = hasNoFolder ? "the request has no cwd" : "that is the ceiling it was created with";
     warn("permission_narrowed", `${id} runs at ${applied}, not ${request.permission}: ${reason}.`);
@@ -47,11 +48,10 @@ export function appliedPermission(
 }
 
 export async function appliedPatience(
-  { patience }: AgentRequest<unknown>,
-  context: RunContext,
+  { request: { patience }, controls }: ActiveRun<unknown>,
   defaults: Patience = ALONE,
 ): Promise<Patience> {
-  const most = (await context.isFallbackReady?.()) ? WITH_FALLBACK : defaults;
+  const most = (await controls.isFallbackReady?.()) ? WITH_FALLBACK : defaults;
   return {
     beforeOutputMs: patience?.beforeOutputMs ?? Math.min(defaults.beforeOutputMs, most.beforeOutputMs),
     afterOutputMs: patience?.afterOutputMs ?? Math.min(defaults.afterOutputMs, most.afterOutputMs),

@@ -1,7 +1,8 @@
 import { AgentError } from "../../contract/agent-error.ts";
-import { compact, extended } from "../../contract/json.ts";
+import { compact } from "../../contract/json.ts";
 import type { AgentRequest, Credential } from "../../contract/request.ts";
 import type { ProbeOptions, Target } from "../../contract/runtime.ts";
+import type { Controls } from "../controls.ts";
 import { credentialFor } from "../secrets/credentials.ts";
 import { digest } from "../secrets/digest.ts";
 import type { RuntimeDefinition } from "./definition.ts";
@@ -16,15 +17,14 @@ export interface DescribedLeaf {
 
 export async function describeLeaf(definition: RuntimeDefinition, options: ProbeOptions): Promise<DescribedLeaf> {
   const { credential, secrets = [], ...stated } = (await definition.describe?.(options)) ?? {};
-  const target: Target = compact(
-    extended(stated, {
-      runtime: definition.id,
-      endpoint: stated.endpoint ?? definition.id,
-      model: definition.model,
-      families: stated.families ?? [],
-      supports: stated.supports ?? {},
-    }),
-  );
+  const target: Target = compact({
+    ...stated,
+    runtime: definition.id,
+    endpoint: stated.endpoint ?? definition.id,
+    model: definition.model,
+    families: stated.families ?? [],
+    supports: stated.supports ?? {},
+  });
   // A runtime that does not say which credential it uses must still keep its tenants' health apart.
   const used = (
     stated.provider || credential
@@ -36,8 +36,7 @@ export async function describeLeaf(definition: RuntimeDefinition, options: Probe
   return {
     target,
     secrets: [credential?.apiKey, credential?.oauthToken, ...secrets],
-    fingerprinted: async () =>
-      used[0] ? extended(target, { fingerprint: await fingerprintOf(cacheKey, used) }) : target,
+    fingerprinted: async () => (used[0] ? { ...target, fingerprint: await fingerprintOf(cacheKey, used) } : target),
   };
 }
 
@@ -61,9 +60,13 @@ export function asksToWrite({ permission }: AgentRequest<unknown>): boolean {
 }
 
 /** Why the target cannot take this request, by what it says of itself. */
-export function unfitError(target: Target, request: AgentRequest<unknown>): AgentError | undefined {
+export function unfitError(target: Target, request: AgentRequest<unknown>, controls: Controls): AgentError | undefined {
   const { runtime, supports, unavailable } = target;
   if (unavailable) return new AgentError({ kind: "unavailable", message: unavailable, runtime });
+  if (controls.approve && supports.approvals !== true) {
+    const message = `${runtime} cannot be made to ask before it acts. Leave out approve, or use a runtime that can.`;
+    return new AgentError({ kind: "unsupported", message, runtime });
+  }
   const lacking =
     (supports.images === false && request.images?.length && "images") ||
     (supports.tools === false && hasTools(request) && "tools or MCP servers");

@@ -1,14 +1,19 @@
 import { AgentError, amendError, toAgentError } from "../../contract/agent-error.ts";
+import type { AgentEvent } from "../../contract/events.ts";
 import type { Target } from "../../contract/runtime.ts";
-import type { ActiveRun } from "../run/start-run.ts";
+import type { Tool, ToolCall } from "../../contract/tool.ts";
+import { attemptsOf, isChange } from "../journal/attempts.ts";
+import { unreportedCalls } from "../journal/unreported-calls.ts";
+import type { ActiveRun } from "../run/active-run.ts";
 import { untilAborted } from "../run/timers.ts";
-import { Cancellation, whenAborted } from "../run/when-aborted.ts";
+import { whenAborted } from "../run/when-aborted.ts";
 import { redactError } from "../secrets/redact-error.ts";
+import { Approvals } from "./approvals.ts";
 import type { RuntimeDefinition, TurnEvent, TurnRequest, TurnResult } from "./definition.ts";
 import { EventRelay } from "./event-relay.ts";
 import { IdleTimer } from "./idle-timer.ts";
 import { SpendMeter } from "./spend-meter.ts";
-import { WatchedTools } from "./watched-tools.ts";
+import { watchTools } from "./watched-tools.ts";
 
 const DEFAULT_CLEANUP_TIMEOUT_MS = 2000;
 const ATTEMPT_OVER = "The attempt has ended.";
@@ -17,44 +22,59 @@ const ATTEMPT_OVER = "The attempt has ended.";
 export class TurnSupervisor {
   readonly relay: EventRelay;
   readonly meter: SpendMeter;
-  readonly watched: WatchedTools;
+  readonly approvals: Approvals | undefined;
+  /** The caller's tools, as the runtime is to call them. */
+  readonly tools: Readonly<Record<string, Tool>> | undefined;
   readonly #definition: RuntimeDefinition;
   readonly #run: ActiveRun<unknown>;
   readonly #target: Target;
   readonly #secrets: readonly string[];
   readonly #maxCostUsd: number | undefined;
-  readonly #controller = new Cancellation();
+  readonly #controller = new AbortController();
   readonly #idleTimer: IdleTimer;
   readonly #stopFollowingRun: () => void;
   /** The runtime was stopped before it could say whether it had changed anything. */
   #mayHaveActedUnseen = false;
-  /** The same as `signal.aborted`, which is too slow on Node 20 to ask at every event. */
-  #isStopped = false;
   #isClosed = false;
 
   constructor(definition: RuntimeDefinition, run: ActiveRun<unknown>, target: Target, secrets: readonly string[]) {
-    const { request, context } = run;
+    const { request, policy, journal, controls } = run;
     this.#definition = definition;
     this.#run = run;
     this.#target = target;
     this.#secrets = secrets;
     this.#maxCostUsd = request.maxCostUsd;
     this.#idleTimer = new IdleTimer(request.idleTimeoutMs, () => this.#stop(this.#idleError()));
-    this.watched = new WatchedTools(request.tools, this.#idleTimer, this.signal);
-    this.meter = new SpendMeter(definition, context.prices, request.model ?? definition.model);
-    const attemptNumber = ++context.progress.startedAttempts;
-    this.relay = new EventRelay({
-      runtime: definition.id,
-      attemptNumber,
-      secrets,
-      tools: request.tools,
-      emit: run.emit,
-    });
+    const [runtime, idleTimer, { signal }] = [definition.id, this.#idleTimer, this];
+    const emit = (event: AgentEvent): void => {
+      this.approvals?.note(event);
+      run.emit(event);
+    };
+    const { approve, keep } = controls;
+    const stop = (error: AgentError): void => this.#stop(error);
+    this.approvals = approve && new Approvals({ approve, runtime, secrets, idleTimer, signal, emit, stop });
+    this.tools =
+      request.tools &&
+      watchTools(request.tools, {
+        ...{ idleTimer, signal, approvals: this.approvals },
+        record: (entry) => {
+          if (this.#isClosed) return undefined;
+          journal.append(entry);
+          return keep?.(entry);
+        },
+      });
+    this.meter = new SpendMeter(definition, policy.prices, request.model ?? definition.model);
+    const attemptNumber = journal.entries.filter(({ type }) => type === "attempt-start").length + 1;
+    this.relay = new EventRelay({ runtime, attemptNumber, secrets, tools: request.tools, emit });
     this.#stopFollowingRun = whenAborted(run.signal, () => this.#stop(run.signal.reason));
   }
 
   get signal(): AbortSignal {
     return this.#controller.signal;
+  }
+
+  get toolCalls(): readonly ToolCall[] {
+    return attemptsOf(this.#run.journal.own)[0]?.toolCalls ?? [];
   }
 
   async runTurn(request: TurnRequest): Promise<TurnResult> {
@@ -91,13 +111,14 @@ export class TurnSupervisor {
     this.#stop(own);
     this.#isClosed = true;
     this.relay.flush();
-    for (const event of this.watched.unreported(this.#run.tally.toolCalls)) this.relay.relay(event);
+    const { functions = [], toolCalls = [] } = attemptsOf(this.#run.journal.own)[0] ?? {};
+    for (const event of unreportedCalls(functions, toolCalls)) this.relay.relay(event);
     if (own !== this.#run.signal.reason) await this.#report({ usage: own.usage, costUsd: own.costUsd });
     const error = amendError(cause, {
       runtime: this.#definition.id,
       // Whatever a stopped runtime throws that is not an AgentError is only its way of stopping.
       sideEffects:
-        this.#run.tally.hasSideEffects ||
+        this.toolCalls.some(isChange) ||
         (wasStopped && !AgentError.is(thrown) ? this.#target.supports.files === true : own.sideEffects) ||
         this.#mayHaveActedUnseen,
       partialText: own.partialText ?? this.relay.partialText,
@@ -109,11 +130,10 @@ export class TurnSupervisor {
     this.#isClosed = true;
     this.#idleTimer.stop();
     this.#stopFollowingRun();
-    if (this.watched.tools) this.#stop(ATTEMPT_OVER);
+    if (this.tools || this.approvals || this.#run.controls.steering) this.#stop(ATTEMPT_OVER);
   }
 
   #stop(reason: unknown): void {
-    this.#isStopped = true;
     this.#controller.abort(reason);
   }
 
@@ -132,7 +152,8 @@ export class TurnSupervisor {
           return step.value;
         }
         this.#idleTimer.touch();
-        for (const event of isBatch(step.value) ? step.value : [step.value]) {
+        const events = isBatch(step.value) ? step.value : [step.value];
+        for (const event of events) {
           if (this.#isClosed) break;
           if (event.type === "usage") {
             await this.#report(event);
@@ -142,13 +163,20 @@ export class TurnSupervisor {
           this.relay.relay(event);
         }
         // Only the run's own abort can come during this wait, and that ends it.
-        const readerBehind = this.#isStopped ? undefined : this.#run.drained();
+        const readerBehind = this.signal.aborted ? undefined : this.#paceAfter(events);
         if (readerBehind) await this.#idleTimer.pausedFor(readerBehind);
-        if (this.#isStopped) throw this.signal.reason;
+        this.signal.throwIfAborted();
       }
     } finally {
       await turn.return({ text: "" });
     }
+  }
+
+  /** A durable run goes on from a tool call, or from its result, only once that is in the store. */
+  #paceAfter(events: readonly TurnEvent[]): Promise<void> | undefined {
+    const { controls, caughtUp, drained } = this.#run;
+    const mustBeStored = controls.keep && events.some(({ type }) => type === "tool-call" || type === "tool-result");
+    return mustBeStored ? caughtUp() : drained();
   }
 
   async #report(report: Parameters<SpendMeter["update"]>[0]): Promise<void> {

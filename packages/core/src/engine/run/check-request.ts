@@ -4,8 +4,8 @@ import { EFFORTS, PERMISSIONS } from "../../contract/levels.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { RuntimeOptions } from "../../contract/runtime.ts";
 import type { Schema } from "../../contract/schema.ts";
+import { quote } from "../../contract/text/invalid-input.ts";
 import { suggest } from "../../contract/text/suggest.ts";
-import { truncate } from "../../contract/text/truncate.ts";
 import { jsonSchemaOf } from "../schema/json-schema.ts";
 import { isMessage, sessionProblem } from "../session/read-session.ts";
 
@@ -22,8 +22,14 @@ export function checkRequest<T>(request: AgentRequest<T>, runtime: string): Agen
       : "The prompt is empty. Say what to do.") ??
     levelsProblem(request) ??
     (typeof (request.builtinTools ?? true) === "boolean" ? undefined : "builtinTools must be true or false.") ??
-    firstProblem(["system", "model", "cwd", "tenant"], (field) => textProblem(field, request[field])) ??
+    firstProblem(["system", "model", "cwd", "tenant", "runId"], (field) => textProblem(field, request[field])) ??
     firstProblem(["timeoutMs", "idleTimeoutMs", "maxCostUsd"], (field) => amountProblem(field, request[field])) ??
+    (request.approve === undefined || typeof request.approve === "function"
+      ? undefined
+      : "approve must be a function.") ??
+    (request.steering === undefined || Symbol.asyncIterator in Object(request.steering)
+      ? undefined
+      : "steering must be an async iterable of strings.") ??
     entriesProblem("patience", request.patience, patienceProblem) ??
     entriesProblem("credentials", request.credentials, credentialProblem) ??
     entriesProblem("tools", request.tools, toolProblem) ??
@@ -46,11 +52,11 @@ export function levelsProblem({ effort, permission }: Pick<RuntimeOptions, "effo
 export function choiceProblem(what: string, value: unknown, valid: readonly string[]): Problem {
   if (value === undefined || valid.includes(value as string)) return undefined;
   const nearMiss = suggest(String(value), valid);
-  return `Unknown ${what} ${quote(value)}.${nearMiss ? ` Did you mean "${nearMiss}"?` : ""} Valid: ${valid.join(", ")}.`;
+  return `Unknown ${what} ${shown(value)}.${nearMiss ? ` Did you mean "${nearMiss}"?` : ""} Valid: ${valid.join(", ")}.`;
 }
 
-function quote(value: unknown): string {
-  return typeof value === "string" ? JSON.stringify(truncate(value, 300)) : String(value);
+function shown(value: unknown): string {
+  return typeof value === "string" ? quote(value) : String(value);
 }
 
 function firstProblem<const Item>(items: readonly Item[], check: (item: Item) => Problem): Problem {
@@ -59,13 +65,13 @@ function firstProblem<const Item>(items: readonly Item[], check: (item: Item) =>
 
 function textProblem(field: string, value: unknown): Problem {
   if (value === undefined) return undefined;
-  if (typeof value !== "string") return `${field} must be a string, not ${quote(value)}.`;
+  if (typeof value !== "string") return `${field} must be a string, not ${shown(value)}.`;
   return value.trim() || field === "system" ? undefined : `${field} is empty. Give a value or leave it out.`;
 }
 
 function amountProblem(field: string, value: unknown): Problem {
   if (value === undefined || (typeof value === "number" && value > 0)) return undefined;
-  return `${field} must be a number above 0, not ${quote(value)}.`;
+  return `${field} must be a number above 0, not ${shown(value)}.`;
 }
 
 function entriesProblem(field: string, value: unknown, check: (name: string, entry: unknown) => Problem): Problem {
@@ -90,7 +96,7 @@ function patienceProblem(name: string, value: unknown): Problem {
   const isValid = value === undefined || (typeof value === "number" && value >= 0);
   return (
     choiceProblem("patience setting", name, ["beforeOutputMs", "afterOutputMs"]) ??
-    (isValid ? undefined : `patience.${name} must be a number from 0 up, not ${quote(value)}.`)
+    (isValid ? undefined : `patience.${name} must be a number from 0 up, not ${shown(value)}.`)
   );
 }
 

@@ -1,16 +1,17 @@
 import { AgentError, toAgentError } from "../../contract/agent-error.ts";
 import type { AgentEvent } from "../../contract/events.ts";
-import { compact } from "../../contract/json.ts";
+import { compact, toJson } from "../../contract/json.ts";
 import type { AgentResponse } from "../../contract/response.ts";
 import type { AgentRun } from "../../contract/runtime.ts";
 import { EventChannel, type EventSink } from "./event-channel.ts";
-import { Cancellation, whenAborted } from "./when-aborted.ts";
+import { whenAborted } from "./when-aborted.ts";
 
 /** What a run's work is given. */
 export interface RunScope extends EventSink {
   /** Its reason is always an `AgentError`. */
   readonly signal: AbortSignal;
-  abort(reason: unknown): void;
+  /** Fires `signal` with this error. */
+  stop(error: AgentError): void;
 }
 
 /** Gives `work` a run's life: a lazy start, one paced reader, cancellation, and exactly one `run-end`. */
@@ -20,14 +21,18 @@ export function createRun<T>(
   work: (scope: RunScope) => Promise<AgentResponse<T>>,
 ): AgentRun<T> {
   const channel = new EventChannel();
-  const controller = new Cancellation();
+  const controller = new AbortController();
   let outcome: Promise<AgentResponse<T>> | undefined;
   let hasEnded = false;
 
-  function abort(reason?: unknown): void {
-    if (hasEnded || controller.signal.aborted) return;
-    controller.abort(abortError(reason, runtime));
+  function stop(error: AgentError): void {
+    if (hasEnded) return;
+    controller.abort(error);
     channel.stopPacing();
+  }
+
+  function abort(reason?: unknown): void {
+    if (!hasEnded && !controller.signal.aborted) stop(abortError(reason, runtime));
   }
 
   async function perform(): Promise<AgentResponse<T>> {
@@ -39,7 +44,8 @@ export function createRun<T>(
       controller.signal.throwIfAborted();
       const response = await work({
         signal: controller.signal,
-        abort,
+        stop,
+        caughtUp: () => channel.caughtUp(),
         emit: (event) => channel.push(event),
         drained: () => channel.drained(),
       });
@@ -104,7 +110,5 @@ function abortError(reason: unknown, runtime: string): AgentError {
 
 /** A schema may turn the model's JSON into dates or big integers, which an event cannot hold. */
 function jsonSafe(response: AgentResponse<unknown>): AgentResponse<unknown> {
-  if (response.output === undefined) return compact(response);
-  const json = JSON.stringify(response.output, (_key, value) => (typeof value === "bigint" ? String(value) : value));
-  return { ...response, output: JSON.parse(json) };
+  return response.output === undefined ? compact(response) : { ...response, output: toJson(response.output) };
 }

@@ -8,6 +8,8 @@ export interface EventSink {
   emit(event: AgentEvent): void;
   /** Await this after emitting, so that a slow reader slows the work. `undefined` when the reader has kept up. */
   drained(): Promise<void> | undefined;
+  /** As `drained`, but the reader must also have come back for more, so it has dealt with every event. */
+  caughtUp(): Promise<void> | undefined;
 }
 
 /** Carries events from a run to its one reader. The run waits on `drained()`, so at most one batch is ever queued. */
@@ -16,6 +18,7 @@ export class EventChannel {
   #head = 0;
   readonly #waiting: ((step: Step | Promise<Step>) => void)[] = [];
   #onDrained: (() => void) | undefined;
+  #onCaughtUp: (() => void) | undefined;
   #hasReader = false;
   #isPaced = true;
   #isClosed = false;
@@ -49,10 +52,18 @@ export class EventChannel {
     });
   }
 
+  caughtUp(): Promise<void> | undefined {
+    if (!this.#isPaced || !this.#hasReader || this.#waiting.length > 0) return undefined;
+    return new Promise((resolve) => {
+      this.#onCaughtUp = resolve;
+    });
+  }
+
   /** A cancelled run must be able to finish without its reader. */
   stopPacing(): void {
     this.#isPaced = false;
     this.#onDrained?.();
+    this.#onCaughtUp?.();
   }
 
   /** After the queued events, the reader gets `failure` thrown once, then the end. */
@@ -75,6 +86,8 @@ export class EventChannel {
       }
       return Promise.resolve({ done: false, value });
     }
+    this.#onCaughtUp?.();
+    this.#onCaughtUp = undefined;
     if (!this.#isClosed) return new Promise((resolve) => this.#waiting.push(resolve));
     const failure = this.#failure;
     this.#failure = undefined;

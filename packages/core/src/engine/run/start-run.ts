@@ -1,124 +1,134 @@
-import { AgentError, amendError, toAgentError } from "../../contract/agent-error.ts";
-import { compact, extended } from "../../contract/json.ts";
+import { AgentError, toAgentError } from "../../contract/agent-error.ts";
+import { compact } from "../../contract/json.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { AgentResponse, Warning } from "../../contract/response.ts";
 import type { AgentRun, AgentRuntime } from "../../contract/runtime.ts";
+import type { Session, VendorSession } from "../../contract/session.ts";
+import type { StateStore } from "../../contract/state-store.ts";
+import type { StoredRun } from "../durable/stored-run.ts";
+import type { AnswerEntry } from "../journal/entries.ts";
+import { policyOfRequest } from "../policy.ts";
+import { reopenTurn } from "../session/reopen-turn.ts";
+import { type ActiveRun, openRun, quietScope } from "./active-run.ts";
 import { checkRequest } from "./check-request.ts";
 import { createRun, type RunScope } from "./create-run.ts";
-import { forwardEvents } from "./forward-events.ts";
-import { CONTEXT, type RequestWithContext, type RunContext } from "./run-context.ts";
-import { RunTally } from "./run-tally.ts";
+import { errorOf, responseOf, sessionOf } from "./outcome.ts";
+import { type RunState, takeState, withEngine } from "./run-state.ts";
 import { startTimer } from "./timers.ts";
+import { REQUEST_OPTIONS, unknownOptions } from "./unknown-options.ts";
 
-/** One layer of a run in progress: a leaf or a chain. */
-export interface ActiveRun<T> extends RunScope {
-  /** Checked, and without the context. */
-  readonly request: AgentRequest<T>;
-  readonly context: RunContext;
-  readonly tally: RunTally;
-  warn(warning: Warning): void;
+export interface Answer<T>
+  extends Pick<AgentResponse<T>, "text" | "output" | "runtime" | "model" | "account" | "effort"> {
+  readonly vendor?: VendorSession | undefined;
+  /** A member's own session. One that is written by hand may keep an id and fields of its own there. */
+  readonly session?: Session | undefined;
 }
 
-export type Answer<T> = Pick<
-  AgentResponse<T>,
-  "text" | "output" | "runtime" | "model" | "account" | "effort" | "session"
->;
-
-type Work = <T>(run: ActiveRun<T>) => Promise<Answer<T>>;
-
-/** By `stream` function, so that a wrapper which replaces that is never bypassed. */
-const layers = new WeakMap<AgentRuntime["stream"], { readonly id: string; readonly work: Work }>();
+/** A leaf or a chain. */
+export interface Layer {
+  readonly id: string;
+  /** Given on every run. */
+  readonly warnings: readonly Warning[] | undefined;
+  work<T>(run: ActiveRun<T>): Promise<Answer<T>>;
+  standBy(run: ActiveRun<unknown>): Promise<void>;
+  /** Where a run with a `runId` is kept. */
+  store?(request: AgentRequest<unknown>, signal: AbortSignal): Promise<StateStore | undefined>;
+}
 
 /** The `stream` method of a leaf or a chain. */
-export function streamOf(id: string, work: Work): AgentRuntime["stream"] {
+export function streamOf(layer: Layer): AgentRuntime["stream"] {
   const stream = <T>(request: AgentRequest<T>): AgentRun<T> =>
-    createRun(id, request?.signal, (scope) => runLayer(id, request, scope, work));
-  layers.set(stream, { id, work });
-  return stream;
-}
-
-/** Runs a chain's member. One of ours shares the chain's signal and reader, which spares it a run's life of its own. */
-export function runWithin<T>(
-  runtime: AgentRuntime,
-  request: RequestWithContext<T>,
-  scope: RunScope,
-): Promise<AgentResponse<T>> {
-  const layer = layers.get(runtime.stream);
-  return layer ? runLayer(layer.id, request, scope, layer.work) : forwardEvents(runtime.stream(request), scope);
-}
-
-/** What leaves and chains have in common: a checked request, one deadline, and totals on the response or the error. */
-async function runLayer<T>(
-  runtime: string,
-  given: RequestWithContext<T>,
-  scope: RunScope,
-  work: Work,
-): Promise<AgentResponse<T>> {
-  const startedAt = Date.now();
-  const { [CONTEXT]: inherited, ...unchecked } = given ?? {};
-  const request = checkRequest(unchecked, runtime);
-  const context = contextFor(request, inherited, startedAt);
-  const { timeoutMs } = request;
-  const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.abort(timeoutError(runtime, timeoutMs)));
-  const tally = new RunTally();
-  const run: ActiveRun<T> = {
-    request,
-    context,
-    tally,
-    ...scope,
-    emit(event) {
-      tally.add(event);
-      scope.emit(event);
+    createRun(layer.id, request?.signal, (scope) => runLayer(layer, request, scope));
+  return withEngine(stream, {
+    async standBy(given) {
+      const { request, state: outer } = takeState(given);
+      if (!outer || !request.signal) return;
+      const policy = policyOfRequest(request, outer.policy, Date.now());
+      await layer.standBy(openRun(request, quietScope(request.signal), { policy, outer }));
     },
-    warn: (warning) => run.emit({ type: "warning", ...warning }),
-  };
+  });
+}
+
+/** What leaves and chains have in common: a checked request, one deadline, a journal, and what is read from that. */
+async function runLayer<T>(layer: Layer, given: AgentRequest<T>, scope: RunScope): Promise<AgentResponse<T>> {
+  const startedAt = Date.now();
+  const { request: unchecked, state: outer } = takeState(given);
+  const checked = { ...checkRequest(unchecked, layer.id), signal: scope.signal };
+  const { request, entries } = outer ? { request: checked, entries: [] } : reopenTurn(checked);
+  const policy = policyOfRequest(request, outer?.policy, startedAt);
+  const { timeoutMs } = request;
+  const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.stop(timeoutError(layer.id, timeoutMs)));
+  let stored: StoredRun | undefined;
+  let run: ActiveRun<T> | undefined;
   try {
-    return respond(await work(run), tally, startedAt);
-  } catch (thrown) {
-    const error = toAgentError(thrown, runtime);
-    throw amendError(error, {
-      runtime: error.runtime ?? runtime,
-      sideEffects: error.sideEffects || tally.hasSideEffects,
-      partialText: error.partialText ?? tally.attempts.findLast((one) => one.error?.partialText)?.error?.partialText,
-      attempts: tally.attempts,
-      costUsd: undefined,
-      ...tally.spend,
+    const store = request.runId === undefined ? undefined : await layer.store?.(request, scope.signal);
+    if (store) stored = await (await import("../durable/stored-run.ts")).StoredRun.open(store, request, policy, scope);
+    run = openRun(stored ? request : { ...request, runId: undefined }, scope, {
+      outer,
+      policy: stored ? { ...policy, sessionId: stored.sessionId } : policy,
+      entries: stored?.entries.length ? stored.entries : entries,
+      stored: stored?.flush,
     });
+    if (stored?.answer) return responseOf(run, stored.answer, await stored.outputFor(request), sessionOf(run).session);
+    stored?.follow(run);
+    for (const warning of openingWarnings(layer, request, outer, stored)) run.warn(warning);
+    return await finish(run, await layer.work(run), { startedAt, isOutermost: !outer, stored });
+  } catch (thrown) {
+    const error = toAgentError(thrown, layer.id);
+    throw run ? errorOf(run, error, layer.id, checked.session) : error;
   } finally {
     if (cancelTimer) cancelTimer();
+    if (request.steering) run?.controls.steering?.close();
+    await stored?.close();
   }
 }
 
-function respond<T>(answer: Answer<T>, tally: RunTally, startedAt: number): AgentResponse<T> {
-  const { text, output, runtime, model, account, effort, session } = answer;
-  const { toolCalls, warnings, attempts } = tally;
+function openingWarnings(
+  { id, warnings = [] }: Layer,
+  request: AgentRequest<unknown>,
+  outer: RunState | undefined,
+  stored: StoredRun | undefined,
+): Warning[] {
+  const all = [...warnings, ...(outer ? [] : unknownOptions("request", request, REQUEST_OPTIONS))];
+  if (request.runId === undefined || stored) return all;
+  const message = `runId has no effect, as ${id} has no store to keep the run in. Use failover([…], { store }).`;
+  return [...all, { code: "run_not_stored", message }];
+}
+
+async function finish<T>(
+  run: ActiveRun<T>,
+  answer: Answer<T>,
+  { startedAt, isOutermost, stored }: { startedAt: number; isOutermost: boolean; stored: StoredRun | undefined },
+): Promise<AgentResponse<T>> {
+  const { text, output, runtime, model, account, effort, vendor } = answer;
   const durationMs = Date.now() - startedAt;
-  return compact({
+  const entry: AnswerEntry = compact({
+    type: "answer",
     text,
     output,
     runtime,
     model,
     account,
     effort,
-    ...tally.spend,
-    session,
-    toolCalls,
-    warnings,
-    attempts,
+    vendor,
     durationMs,
   });
-}
-
-function contextFor(request: AgentRequest<unknown>, inherited: RunContext | undefined, now: number): RunContext {
-  const deadline = Math.min(inherited?.deadline ?? Infinity, now + (request.timeoutMs ?? Infinity));
-  return extended(inherited ?? {}, {
-    deadline: Number.isFinite(deadline) ? deadline : undefined,
-    progress: inherited?.progress ?? {
-      sessionId: request.session?.id ?? crypto.randomUUID(),
-      hasOwnCredentials: request.credentials !== undefined,
-      startedAttempts: 0,
-    },
-  });
+  const undelivered = run.request.steering && run.controls.steering?.undelivered;
+  if (undelivered) {
+    const message = `${undelivered} of the steering messages did not reach ${runtime}. Send them as a new turn.`;
+    run.warn({ code: "steering_not_delivered", message });
+  }
+  run.journal.append(entry);
+  const { session, lost } = sessionOf(run);
+  if (lost && isOutermost) {
+    run.warn({
+      code: "session_shortened",
+      message: `The session is full, so it has dropped ${lost}, the oldest first.`,
+    });
+  }
+  await stored?.finish(run);
+  const { vendor: _, earlierVendors, work, messageCount, ...own } = answer.session ?? session;
+  return responseOf(run, entry, output, { ...own, ...session, id: own.id });
 }
 
 function timeoutError(runtime: string, timeoutMs: number): AgentError {

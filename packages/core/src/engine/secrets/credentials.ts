@@ -10,7 +10,7 @@ export function credentialFor(credentials: Credentials | undefined, provider: st
   return names.map((name) => (Object.hasOwn(credentials, name) ? credentials[name] : undefined)).find(Boolean);
 }
 
-/** Every value that must not come out of a run, longest first so that one inside another leaves nothing behind. */
+/** Every value that must not come out of a run. */
 export function secretsOf(request: AgentRequest<unknown>, others: readonly (string | undefined)[]): string[] {
   const values = [...others];
   for (const credential of Object.values(request.credentials ?? {})) {
@@ -25,5 +25,10 @@ export function secretsOf(request: AgentRequest<unknown>, others: readonly (stri
     }
   }
   const secrets = values.map((value) => value?.trim() ?? "").filter((value) => value.length >= MIN_SECRET_LENGTH);
-  return [...new Set(secrets)].sort((a, b) => b.length - a.length);
+  return longestFirst(new Set(secrets));
+}
+
+/** The order to redact in, so that one secret inside another leaves nothing behind. */
+export function longestFirst(secrets: ReadonlySet<string>): string[] {
+  return [...secrets].sort((a, b) => b.length - a.length);
 }

@@ -1,4 +1,4 @@
-import { redactSecrets } from "../../contract/redact.ts";
+import { REDACTED, redactSecrets } from "../../contract/redact.ts";
 import type { Message } from "../../contract/session.ts";
 import { truncate } from "../../contract/text/truncate.ts";
 
@@ -19,6 +19,14 @@ export function boundedTranscript(messages: readonly Message[], secrets: readonl
   }
   while (kept.at(-1)?.role === "assistant") kept.pop();
   return kept.reverse();
+}
+
+/** Whether `kept` is what a transcript makes of the user's `text`. */
+export function isSameMessage(kept: Message | undefined, text: string): boolean {
+  const given = truncate(text, MAX_MESSAGE_CHARACTERS);
+  if (kept?.text === given) return true;
+  const [head = "", ...rest] = kept?.text.split(REDACTED) ?? [];
+  return rest.length > 0 && given.startsWith(head) && rest.every((part) => given.includes(part));
 }
 
 /** One prompt that carries the earlier turns, for a runtime that takes no list of messages. */

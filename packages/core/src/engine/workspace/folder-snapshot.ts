@@ -1,3 +1,4 @@
+import type { FileChange } from "../../contract/action.ts";
 import { sleep } from "../run/timers.ts";
 
 /** Each file's size and times by its relative path. No content is read, and no program is run in the folder. */
@@ -7,11 +8,6 @@ export interface FolderSnapshot {
   readonly listed: ReadonlySet<string>;
   readonly folders: ReadonlySet<string>;
   readonly isComplete: boolean;
-}
-
-export interface FileChange {
-  readonly path: string;
-  readonly change: "created" | "modified" | "deleted";
 }
 
 /** Keeps a scan of a very large tree to a fraction of a second. Shallow files come first. */

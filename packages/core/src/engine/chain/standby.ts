@@ -1,0 +1,53 @@
+import { engineOf, withState } from "../run/run-state.ts";
+import { whenAborted } from "../run/when-aborted.ts";
+import type { ChainRun } from "./chain-run.ts";
+import type { Candidate } from "./definition.ts";
+import { memberPolicy, memberRequest } from "./member-request.ts";
+import { nextReady } from "./readiness.ts";
+import { Router, type Step } from "./route.ts";
+
+/** The members that one call of a chain has asked to get ready. */
+export class Wings {
+  readonly #chain: ChainRun<unknown>;
+  readonly #called = new Set<Candidate>();
+  #controller: AbortController | undefined;
+
+  constructor(chain: ChainRun<unknown>) {
+    this.#chain = chain;
+  }
+
+  /** Works in the background, and never fails: a member that is not ready only starts cold. */
+  call(next: () => Promise<Step | undefined>): void {
+    if (!this.#chain.policy.standby) return;
+    this.#controller ??= new AbortController();
+    const { signal } = this.#controller;
+    next()
+      .then((step) => {
+        if (!step || this.#called.has(step.candidate)) return undefined;
+        this.#called.add(step.candidate);
+        return standBy(this.#chain, step, signal);
+      })
+      .catch(() => {});
+  }
+
+  dismiss(): void {
+    this.#controller?.abort();
+  }
+}
+
+/** For a chain that is itself next in line. Its plan is not asked, since that may count as a turn. */
+export async function standByFirst(chain: ChainRun<unknown>): Promise<void> {
+  const { request, signal } = chain.run;
+  const members = await chain.definition.members({ credentials: request.credentials, signal });
+  const step = await nextReady(chain, new Router(chain, members), members);
+  if (step) await standBy(chain, step, signal);
+}
+
+async function standBy(chain: ChainRun<unknown>, step: Step, until: AbortSignal): Promise<void> {
+  if (until.aborted) return;
+  const { journal, controls } = chain.run;
+  const controller = new AbortController();
+  whenAborted(until, () => controller.abort());
+  const state = { policy: memberPolicy(chain, step), journal, controls: { ...controls, acknowledge: undefined } };
+  await engineOf(step.candidate.runtime)?.standBy(withState(memberRequest(chain, step), controller.signal, state));
+}

@@ -1,0 +1,20 @@
+import type { Approve } from "../contract/action.ts";
+import type { RunHealth } from "./health/run-health.ts";
+import type { JournalEntry } from "./journal/entries.ts";
+import type { Steering } from "./steering.ts";
+import type { FolderWatch } from "./workspace/folder-watch.ts";
+
+/** What can still be done to a run, beside aborting it. The outermost layer makes them, and its members inherit them. */
+export interface Controls {
+  /** Every value that must stay out of what the run gives back. Each leaf adds its own. */
+  readonly secrets: Set<string>;
+  readonly health: RunHealth;
+  readonly folder: FolderWatch;
+  readonly approve?: Approve | undefined;
+  readonly steering?: Steering | undefined;
+  /** On a durable run: adds an entry that no event carries, and resolves when it is in the store. */
+  readonly keep?: ((entry: JournalEntry) => Promise<void>) | undefined;
+  readonly isFallbackReady?: (() => Promise<boolean>) | undefined;
+  /** Tells the enclosing chain that these controls have reached its member. */
+  readonly acknowledge?: (() => void) | undefined;
+}

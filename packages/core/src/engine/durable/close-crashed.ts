@@ -1,0 +1,28 @@
+import { compact } from "../../contract/json.ts";
+import type { Attempt } from "../../contract/response.ts";
+import { attemptsOf, isChange } from "../journal/attempts.ts";
+import type { JournalEntry } from "../journal/entries.ts";
+import { unreportedCalls } from "../journal/unreported-calls.ts";
+
+/** The entries that end the attempt which was running when its host died, if one was. */
+export function closeCrashed(entries: readonly JournalEntry[]): JournalEntry[] {
+  const last = attemptsOf(entries).at(-1);
+  if (!last || last.end) return [];
+  const { label, toolCalls, functions, spend } = last;
+  const attempt: Attempt = compact({
+    ...label,
+    outcome: "failed",
+    error: {
+      kind: "crashed",
+      scope: "request",
+      message: "The host died during this attempt.",
+      runtime: label.runtime,
+      sideEffects: functions.length > 0 || toolCalls.some(isChange),
+    },
+    usage: spend?.usage ?? {},
+    costUsd: spend?.costUsd,
+    startedAt: Date.now(),
+    durationMs: 0,
+  });
+  return [...unreportedCalls(functions, toolCalls), { type: "attempt-end", attempt }];
+}

@@ -1,0 +1,17 @@
+import type { AgentErrorData } from "../../contract/agent-error.ts";
+import type { StateStore } from "../../contract/state-store.ts";
+
+/** What one run has learnt of its targets' health, over all of its chains. */
+export class RunHealth {
+  /** By health key, so that the run never depends on the store to avoid repeating a failure. */
+  readonly failures: Map<string, AgentErrorData> = new Map();
+  /** Stores that failed, which the run does not wait for again. */
+  readonly brokenStores: Set<StateStore> = new Set();
+  /** `deferred`: a target was left to another call's probe. `joining`: nobody else answered, so it is tried after all. */
+  probes: "deferred" | "joining" | undefined;
+
+  /** After a wait, the targets whose cooldown is over may be tried again. */
+  forgetLapsed(now: number): void {
+    for (const [key, { retryAt = Infinity }] of this.failures) if (retryAt <= now) this.failures.delete(key);
+  }
+}

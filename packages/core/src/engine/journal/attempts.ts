@@ -1,0 +1,119 @@
+import type { PlanStep } from "../../contract/action.ts";
+import type { AttemptLabel } from "../../contract/response.ts";
+import type { ToolCall } from "../../contract/tool.ts";
+import type { Spend } from "../../contract/usage.ts";
+import type { AttemptEndEntry, FunctionEntry, JournalEntry } from "./entries.ts";
+
+/** One attempt, as the journal tells it. */
+export interface AttemptRecord {
+  readonly label: AttemptLabel;
+  readonly toolCalls: ToolCall[];
+  readonly functions: FunctionEntry[];
+  plan?: readonly PlanStep[];
+  spend?: Spend;
+  /** Unset while it runs, and when its host died. */
+  end?: AttemptEndEntry;
+}
+
+export function attemptsOf(entries: readonly JournalEntry[]): AttemptRecord[] {
+  const attempts: AttemptRecord[] = [];
+  let reader: AttemptReader | undefined;
+  const begin = (label: AttemptLabel): AttemptReader => {
+    const next = new AttemptReader(label);
+    attempts.push(next.record);
+    return next;
+  };
+  for (const entry of entries) {
+    switch (entry.type) {
+      case "attempt-start":
+        reader = begin(entry);
+        break;
+      case "attempt-end":
+        (reader ?? begin(entry.attempt)).record.end = entry;
+        reader = undefined;
+        break;
+      case "attempt-skip":
+      case "warning":
+      case "steering":
+      case "carried":
+      case "answer":
+        break;
+      case "function-start":
+      case "function-end":
+        // A function may outlast the attempt that called it.
+        reader?.record.functions.push(entry);
+        break;
+      default:
+        reader ??= begin({ runtime: "unknown" });
+        reader.read(entry);
+    }
+  }
+  return attempts;
+}
+
+export function isChange({ readOnly, denied }: ToolCall): boolean {
+  return !readOnly && !denied;
+}
+
+export function hasSideEffects({ toolCalls, end }: AttemptRecord): boolean {
+  return toolCalls.some(isChange) || end?.attempt.error?.sideEffects === true;
+}
+
+type WorkEntry = Extract<
+  JournalEntry,
+  { type: "tool-call" | "tool-result" | "approval-request" | "approval-result" | "plan" | "usage" }
+>;
+
+class AttemptReader {
+  readonly record: AttemptRecord;
+  /** Where each call that has no result yet is in `toolCalls`. */
+  readonly #open = new Map<string, number>();
+  readonly #asked = new Map<string, { readonly name: string; readonly input: unknown }>();
+  readonly #denied = new Set<string>();
+
+  constructor({ runtime, provider, model, account }: AttemptLabel) {
+    this.record = { label: { runtime, provider, model, account }, toolCalls: [], functions: [] };
+  }
+
+  read(entry: WorkEntry): void {
+    switch (entry.type) {
+      case "tool-call":
+        // Some CLIs report a call only after its approval was asked for.
+        if (!this.#denied.has(entry.id)) this.#add(entry.id, entry, entry.readOnly);
+        break;
+      case "tool-result":
+        this.#finish(entry.id, { status: entry.isError ? "failed" : "completed", output: entry.output });
+        break;
+      case "approval-request":
+        this.#asked.set(entry.id, entry);
+        break;
+      case "approval-result": {
+        const asked = this.#asked.get(entry.id);
+        if (entry.approved || !asked) break;
+        if (!this.#open.has(entry.id)) this.#add(entry.id, asked, false);
+        this.#denied.add(entry.id);
+        this.#finish(entry.id, { status: "failed", output: entry.reason ?? "", denied: true });
+        break;
+      }
+      case "plan":
+        this.record.plan = entry.steps;
+        break;
+      case "usage":
+        this.record.spend = entry;
+        break;
+      default:
+        entry satisfies never;
+    }
+  }
+
+  #add(id: string, { name, input }: Pick<ToolCall, "name" | "input">, readOnly: boolean): void {
+    this.#open.set(id, this.record.toolCalls.push({ id, name, input, readOnly, status: "unfinished" }) - 1);
+  }
+
+  #finish(id: string, ending: Pick<ToolCall, "status" | "output" | "denied">): void {
+    const index = this.#open.get(id) ?? -1;
+    const call = this.record.toolCalls[index];
+    if (call) this.record.toolCalls[index] = { ...call, ...ending };
+    this.#open.delete(id);
+  }
+}

@@ -1,0 +1,68 @@
+import type {
+  AgentEvent,
+  AttemptEndEvent,
+  ReasoningDeltaEvent,
+  RunEndEvent,
+  TextDeltaEvent,
+  TextDiscardEvent,
+} from "../../contract/events.ts";
+import type { AgentResponse } from "../../contract/response.ts";
+import type { AttemptWork, VendorSession } from "../../contract/session.ts";
+
+/** What the chain that ends an attempt knows of it, beyond what its event says. */
+export interface AttemptNotes {
+  /** Why `accept` turned its answer down, in full: an error's message has a limit. */
+  readonly rejection?: string | undefined;
+  /** The session in which a rejected answer was given. */
+  readonly vendor?: VendorSession | undefined;
+  /** The folder was too large to find every change. */
+  readonly moreChanges?: boolean | undefined;
+  readonly undone?: boolean | undefined;
+}
+
+export type AttemptEndEntry = AttemptEndEvent & AttemptNotes;
+
+export interface AnswerEntry
+  extends Pick<AgentResponse<unknown>, "text" | "output" | "runtime" | "model" | "account" | "effort" | "durationMs"> {
+  readonly type: "answer";
+  readonly vendor?: VendorSession | undefined;
+}
+
+/** One of the caller's functions, seen where it runs: a CLI may report the call only afterwards. */
+export type FunctionEntry =
+  | { readonly type: "function-start"; readonly number: number; readonly name: string; readonly input: unknown }
+  | { readonly type: "function-end"; readonly number: number; readonly output: string; readonly isError: boolean };
+
+/** Text is left out as it streams, because the answer, or a failed attempt's `partialText`, has it. */
+type KeptEvent = Exclude<AgentEvent, TextDeltaEvent | ReasoningDeltaEvent | TextDiscardEvent | RunEndEvent>;
+
+/** Entries are stored. To change the meaning of one, raise the version in `durable/journal-pages.ts`. */
+export type JournalEntry =
+  | Exclude<KeptEvent, AttemptEndEvent>
+  | AttemptEndEntry
+  | AnswerEntry
+  | FunctionEntry
+  | { readonly type: "steering"; readonly text: string }
+  /** The work of the unfinished turn that this run takes up from its session. */
+  | { readonly type: "carried"; readonly attempts: readonly AttemptWork[] };
+
+const IS_KEPT: { readonly [Type in AgentEvent["type"]]: Type extends KeptEvent["type"] ? true : false } = {
+  "attempt-start": true,
+  "attempt-end": true,
+  "attempt-skip": true,
+  "text-delta": false,
+  "reasoning-delta": false,
+  "text-discard": false,
+  "tool-call": true,
+  "tool-result": true,
+  "approval-request": true,
+  "approval-result": true,
+  plan: true,
+  usage: true,
+  warning: true,
+  "run-end": false,
+};
+
+export function isKept(event: AgentEvent): event is KeptEvent {
+  return IS_KEPT[event.type] === true;
+}

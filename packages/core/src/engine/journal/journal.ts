@@ -1,0 +1,46 @@
+import type { JournalEntry } from "./entries.ts";
+
+/**
+ * What has happened in a turn: entries are only ever added, and their place in the list is their number.
+ *
+ * A member works on a branch, which begins with all that came before it. The chain learns what the member did from its
+ * events alone, so a wrapper or a hand-written runtime cannot make the two disagree.
+ */
+export class Journal {
+  readonly #entries: JournalEntry[];
+  readonly #firstOwn: number;
+  readonly #firstUntold: number;
+
+  constructor(entries: readonly JournalEntry[] = [], firstOwn = 0, firstUntold = 0) {
+    this.#entries = [...entries];
+    this.#firstOwn = firstOwn;
+    this.#firstUntold = firstUntold;
+  }
+
+  /** Called with each new entry. */
+  onAppend: ((entry: JournalEntry) => void) | undefined;
+
+  get entries(): readonly JournalEntry[] {
+    return this.#entries;
+  }
+
+  /** The entries since the branch, which are what this layer's response adds up. */
+  get own(): readonly JournalEntry[] {
+    return this.#entries.slice(this.#firstOwn);
+  }
+
+  /** The entries that the request's prompt does not tell of yet. */
+  get untold(): readonly JournalEntry[] {
+    return this.#entries.slice(this.#firstUntold);
+  }
+
+  append(entry: JournalEntry): void {
+    this.#entries.push(entry);
+    this.onAppend?.(entry);
+  }
+
+  branch({ isTold = false }: { readonly isTold?: boolean } = {}): Journal {
+    const { length } = this.#entries;
+    return new Journal(this.#entries, length, isTold ? length : this.#firstUntold);
+  }
+}

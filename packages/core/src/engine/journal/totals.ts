@@ -1,0 +1,30 @@
+import { compact } from "../../contract/json.ts";
+import type { Attempt, Warning } from "../../contract/response.ts";
+import { addUsage, hasUsage, type Spend, type Usage } from "../../contract/usage.ts";
+import type { JournalEntry } from "./entries.ts";
+
+/** Those that have ended or were skipped. */
+export function endedAttempts(entries: readonly JournalEntry[]): Attempt[] {
+  return entries.filter((entry) => "attempt" in entry).map(({ attempt }) => attempt);
+}
+
+export function warningsOf(entries: readonly JournalEntry[]): Warning[] {
+  return entries
+    .filter((entry) => entry.type === "warning")
+    .map(({ code, message, runtime }) => compact({ code, message, runtime }));
+}
+
+/** The sum of the costs that are known. */
+export function knownCostUsd(attempts: readonly Attempt[]): number | undefined {
+  const costs = attempts.map(({ costUsd }) => costUsd).filter((cost) => cost !== undefined);
+  return costs.length === 0 ? undefined : costs.reduce((sum, cost) => sum + cost);
+}
+
+export function spendOf(attempts: readonly Attempt[]): Spend {
+  // An attempt that was turned away with no usage, as by a 429, does not make the total unknown.
+  const isUnknown = attempts.some(
+    ({ costUsd, outcome, usage }) => costUsd === undefined && (outcome === "succeeded" || hasUsage(usage)),
+  );
+  const usage = attempts.reduce<Usage>((sum, attempt) => addUsage(sum, attempt.usage), {});
+  return compact({ usage, costUsd: isUnknown ? undefined : knownCostUsd(attempts) });
+}

@@ -1,0 +1,27 @@
+import type { ActiveRun } from "../run/active-run.ts";
+import { untilAborted } from "../run/timers.ts";
+import { longestFirst, secretsOf } from "../secrets/credentials.ts";
+import type { RuntimeDefinition } from "./definition.ts";
+import { type DescribedLeaf, describeLeaf } from "./target.ts";
+import { TurnSupervisor } from "./turn-supervisor.ts";
+
+/** Everything that one attempt on a leaf works with. */
+export interface LeafAttempt<T> {
+  readonly definition: RuntimeDefinition;
+  readonly run: ActiveRun<T>;
+  readonly leaf: DescribedLeaf;
+  readonly secrets: readonly string[];
+  /** Close it when the attempt is over. */
+  readonly supervisor: TurnSupervisor;
+  warn(code: string, message: string): void;
+}
+
+export async function openAttempt<T>(definition: RuntimeDefinition, run: ActiveRun<T>): Promise<LeafAttempt<T>> {
+  const { request, controls, signal } = run;
+  const leaf = await untilAborted(describeLeaf(definition, { credentials: request.credentials, signal }), signal);
+  for (const secret of secretsOf(request, leaf.secrets)) controls.secrets.add(secret);
+  const secrets = longestFirst(controls.secrets);
+  const supervisor = new TurnSupervisor(definition, run, leaf.target, secrets);
+  const warn = (code: string, message: string): void => supervisor.relay.relay({ type: "warning", code, message });
+  return { definition, run, leaf, secrets, supervisor, warn };
+}

@@ -1,0 +1,79 @@
+import type { Target } from "../../contract/runtime.ts";
+import type { VendorSession } from "../../contract/session.ts";
+import { WorkSoFar } from "../handoff/briefing.ts";
+import { attemptsOf } from "../journal/attempts.ts";
+import { steeringOf } from "../journal/work.ts";
+import { jsonSchemaOf } from "../schema/json-schema.ts";
+import { conversationOf } from "../session/conversation.ts";
+import { vendorsOf } from "../session/next-session.ts";
+import { isBoundTo } from "../session/vendor-session.ts";
+import type { TurnRequest } from "./definition.ts";
+import type { LeafAttempt } from "./leaf-attempt.ts";
+import { appliedEffort, appliedPatience, appliedPermission } from "./settings.ts";
+import { outputInstruction } from "./structured-output.ts";
+
+/** Any model has room for this much, so a record as short needs no look at the model's size. */
+const SMALL_RECORD = 4000;
+
+export interface FirstTurn {
+  readonly request: TurnRequest;
+  /** How many characters the record of earlier work takes in it. */
+  readonly recordSize: number;
+}
+
+/** What the runtime is asked: the request as applied, with the journal and the session rendered for its model. */
+export async function firstTurn<T>(attempt: LeafAttempt<T>, maxRoom: number = Infinity): Promise<FirstTurn> {
+  const { definition, run, leaf, supervisor, warn } = attempt;
+  const { policy, journal, controls } = run;
+  const { session, output, timeoutMs, idleTimeoutMs, runId, steering, ...passed } = run.request;
+  const model = passed.model ?? definition.model;
+  const schema = output && jsonSchemaOf(output);
+  const isNative = schema !== undefined && definition.nativeOutput?.(schema, model) === true;
+  const effort = appliedEffort(definition, run.request, model, warn);
+  const permission = appliedPermission(definition, run, leaf.target, warn);
+
+  const rejected = policy.isRetry ? attemptsOf(journal.untold).findLast(({ end }) => end)?.end : undefined;
+  const isRetry = rejected?.attempt.runtime === definition.id;
+  const vendor = await ownSession(attempt, isRetry ? rejected.vendor : undefined, isRetry);
+  const work = new WorkSoFar(run.request, journal);
+  const { size } = work;
+  const fitting = size <= SMALL_RECORD ? size : work.roomIn(await definition.contextTokens?.(model));
+  const room = Math.min(maxRoom, fitting);
+  const { prompt, history, unseen, shortfall } = work.brief({ room, seen: vendor?.seen, isRetry });
+  if (shortfall) warn("handoff_shortened", shortfall.message);
+
+  const request: TurnRequest = {
+    ...passed,
+    ...{ model, effort, permission, history },
+    prompt: schema && !isNative ? prompt + outputInstruction(schema) : prompt,
+    wholeRecord: shortfall?.wholeRecord,
+    conversationId: policy.sessionId,
+    tools: supervisor.tools,
+    approve: supervisor.approvals?.ask,
+    inbox: controls.steering?.inbox(steeringOf(journal.entries).length, supervisor.signal),
+    signal: supervisor.signal,
+    outputSchema: isNative ? schema : undefined,
+    resume: vendor && { id: vendor.id, totals: vendor.totals, unseen },
+    deadline: Number.isFinite(policy.deadline) ? policy.deadline : undefined,
+    patience: (defaults) => appliedPatience(run, defaults),
+  };
+  return { request, recordSize: Math.min(size, room) };
+}
+
+/** The vendor's session to resume: the one that gave the rejected answer, or the one from this runtime's last turn. */
+async function ownSession<T>(
+  { run: { request }, leaf, warn }: LeafAttempt<T>,
+  rejected: VendorSession | undefined,
+  isRetry: boolean,
+): Promise<VendorSession | undefined> {
+  const { session } = request;
+  const vendors = isRetry ? [rejected] : vendorsOf(session, conversationOf({ session }).length);
+  const vendor = vendors.find((one) => one?.runtime === leaf.target.runtime);
+  const target: Target | undefined = vendor && (await leaf.fingerprinted());
+  if (vendor && target && (await isBoundTo(vendor, target, request))) return vendor;
+  if (vendor ?? session?.vendor) {
+    const reason = "The vendor's session belongs to another runtime, account, tenant or folder";
+    warn("session_not_resumed", `${reason}, so ${leaf.target.runtime} continues from the transcript.`);
+  }
+  return undefined;
+}

@@ -1,0 +1,71 @@
+import type { AgentRequest } from "../contract/request.ts";
+import type { StateStore } from "../contract/state-store.ts";
+import type { Prices } from "../contract/usage.ts";
+import type { ChainDefinition } from "./chain/definition.ts";
+
+/** What was decided for a run. It never changes: each chain hands its members a copy with its own choices added. */
+export interface Policy {
+  readonly sessionId: string;
+  /** Whether the credentials are the caller's own, as opposed to a pool's. */
+  readonly hasOwnCredentials: boolean;
+  /** Epoch milliseconds. `Infinity` when the caller asked for no limit, which unlike saying nothing allows waiting. */
+  readonly deadline?: number | undefined;
+  /** Holds for a member whose wrapper does not pass the request's `permission` on. */
+  readonly isReadOnly?: boolean | undefined;
+  /** A store that the user gave. */
+  readonly store?: StateStore | undefined;
+  /** That store, else the outermost chain's own. Set whenever there is an enclosing chain. */
+  readonly healthStore?: StateStore | undefined;
+  readonly stopsAfterSideEffects?: boolean | undefined;
+  readonly allowTextOnly?: boolean | undefined;
+  readonly standby?: boolean | undefined;
+  readonly cooldownMs?: number | undefined;
+  readonly prices?: Prices | undefined;
+  readonly excludes?: readonly NonNullable<ChainDefinition["exclude"]>[] | undefined;
+  readonly admits?: readonly NonNullable<ChainDefinition["admit"]>[] | undefined;
+  readonly account?: string | undefined;
+  /** The request's model was meant for another member. */
+  readonly isModelForeign?: boolean | undefined;
+  readonly fallbackModels?: readonly string[] | undefined;
+  /** The member is getting its own rejected answer back. */
+  readonly isRetry?: boolean | undefined;
+}
+
+export function policyOfRequest(request: AgentRequest<unknown>, outer: Policy | undefined, now: number): Policy {
+  const { timeoutMs, session, credentials, permission } = request;
+  return {
+    sessionId: outer?.sessionId ?? session?.id ?? crypto.randomUUID(),
+    hasOwnCredentials: credentials !== undefined,
+    ...outer,
+    deadline: timeoutMs === undefined ? outer?.deadline : Math.min(outer?.deadline ?? Infinity, now + timeoutMs),
+    isReadOnly: permission === undefined ? outer?.isReadOnly : permission === "read-only",
+  };
+}
+
+/** The enclosing chains' policy, with this chain's options laid over it. */
+export function policyOfChain(chain: ChainDefinition, ownStore: StateStore, outer: Policy): Policy & ChainPolicy {
+  const store = chain.store ?? outer.store;
+  return {
+    ...outer,
+    store,
+    healthStore: store ?? outer.healthStore ?? ownStore,
+    cooldownMs: chain.cooldownMs ?? outer.cooldownMs,
+    prices: chain.prices ? { ...outer.prices, ...chain.prices } : outer.prices,
+    stopsAfterSideEffects: outer.stopsAfterSideEffects || chain.afterSideEffects === "stop",
+    allowTextOnly: chain.allowTextOnly ?? outer.allowTextOnly,
+    standby: chain.standby ?? outer.standby,
+    excludes: withHook(outer.excludes, chain.exclude),
+    admits: withHook(outer.admits, chain.admit),
+    fallbackModels: chain.fallbackModels
+      ? [...chain.fallbackModels, ...(outer.fallbackModels ?? [])]
+      : outer.fallbackModels,
+  };
+}
+
+interface ChainPolicy {
+  readonly healthStore: StateStore;
+}
+
+function withHook<Hook>(hooks: readonly Hook[] | undefined, hook: Hook | undefined): readonly Hook[] | undefined {
+  return hook === undefined || hooks?.includes(hook) ? hooks : [...(hooks ?? []), hook];
+}
