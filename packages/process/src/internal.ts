@@ -6,5 +6,6 @@ export { isVersionAtLeast, type ProbeResult, probe, probeVersion } from "./probe
 export { createRunFolder, type RunFolder } from "./run-folder.ts";
 export { obstacleToEnclosure, openEnclosure } from "./sandbox/enclosure.ts";
 export { checkSandbox, hasSandboxProgram, type SandboxCheck } from "./sandbox/os-sandbox.ts";
+export { isMountPoint, PLACEHOLDER_FILES } from "./sandbox/placeholders.ts";
 export { type ProcessOptions, type RunningProcess, startProcess } from "./start-process.ts";
 export { underTerminal } from "./terminal.ts";

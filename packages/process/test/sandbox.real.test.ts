@@ -38,6 +38,17 @@ test("a protected file cannot be changed, removed or moved aside", async () => {
   expect(readdirSync(join(cwd, "home")).sort()).toEqual(["session", "settings.json"]);
 });
 
+test("a hidden file or folder cannot be read, changed or moved aside", async () => {
+  const { workspace: cwd } = scratch();
+  mkdirSync(join(cwd, "app/keys"), { recursive: true });
+  for (const name of ["app/.env", "app/keys/one", "app/open"]) writeFileSync(join(cwd, name), `${name}\n`);
+  const script =
+    "echo x > app/.env; chmod 777 app/keys; mv app old; ls app/keys && echo listed; cat app/.env app/keys/one app/open";
+  const hidden = [join(cwd, "app/.env"), join(cwd, "app/keys")];
+  expect((await readAll(await confined(script, { cwd, writable: [cwd], hidden }))).stdout).toEqual(["app/open"]);
+  expect(readFileSync(join(cwd, "app/.env"), "utf8")).toBe("app/.env\n");
+});
+
 test("a container engine's socket is covered, and any other is not", async () => {
   const { workspace: cwd, outside } = scratch();
   vi.stubEnv("XDG_RUNTIME_DIR", outside);

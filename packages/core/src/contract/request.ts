@@ -66,6 +66,8 @@ export interface AgentRequest<T = undefined> {
   readonly patience?: Partial<Patience> | undefined;
   /** `false` takes away a CLI's own file, shell and web tools, or fails `unsupported`. */
   readonly builtinTools?: boolean | undefined;
+  /** Gives a CLI the repository's skills, subagents and `.mcp.json` servers. Those servers run with your full rights. */
+  readonly trustWorkspace?: boolean | undefined;
   /**
    * Names the run in a chain's `store`, under its `tenant`. A second call with the same id and prompt continues the
    * first, waits for it, or returns its result.

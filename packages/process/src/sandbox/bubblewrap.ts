@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { behindDoors } from "./doors.ts";
 import { enclosedView } from "./enclosed-view.ts";
 import { type PathRule, pathRules, realPaths, type SandboxPolicy } from "./policy.ts";
@@ -16,7 +17,7 @@ export function bubblewrapArguments(policy: SandboxPolicy): string[] {
   const rules = pathRules(policy);
   return [
     ...(enclosure ? enclosedView(enclosure, rules) : openView(rules)),
-    ...launcherSockets().flatMap((socket) => ["--ro-bind", "/dev/null", socket]),
+    ...[...launcherSockets(), ...realPaths(policy.hidden ?? [])].flatMap(cover),
     ...["--dev", "/dev", "--proc", "/proc"],
     ...(enclosure ? ["--remount-ro", "/", "--unshare-net"] : []),
     // Without capabilities not even root can mount anything writable again; with its own process ids, nothing inside
@@ -25,6 +26,12 @@ export function bubblewrapArguments(policy: SandboxPolicy): string[] {
     ...["--chdir", cwd, "--"],
     ...(enclosure ? behindDoors(enclosure) : []),
   ];
+}
+
+/** Opening it fails. Were it to look empty, Git would commit the loss of its contents. */
+function cover(path: string): string[] {
+  const isFolder = statSync(path).isDirectory();
+  return isFolder ? ["--perms", "0000", "--tmpfs", path, "--remount-ro", path] : ["--ro-bind", "/dev/null", path];
 }
 
 function openView(rules: readonly PathRule[]): string[] {

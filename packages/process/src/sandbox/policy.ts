@@ -9,6 +9,8 @@ export interface SandboxPolicy {
   readonly writable: readonly string[];
   /** Protected again although they lie inside a writable path. The deepest path wins. */
   readonly readOnly?: readonly string[] | undefined;
+  /** Files and folders that can be neither read nor written. */
+  readonly hidden?: readonly string[] | undefined;
   /** Linux only. */
   readonly enclosure?: Enclosure | undefined;
 }
@@ -41,7 +43,7 @@ export function pathRules(policy: SandboxPolicy): PathRule[] {
   for (const path of readOnly) rules.set(path, "read-only");
 
   // Renaming a parent would move a protected path aside and free its name.
-  for (const path of readOnly) {
+  for (const path of [...readOnly, ...realPaths(policy.hidden ?? [])]) {
     const between = parentsOf(path);
     const ruled = between.findIndex((parent) => rules.has(parent));
     if (ruled === -1 || rules.get(between[ruled] ?? "") === "read-only") continue;

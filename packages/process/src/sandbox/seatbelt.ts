@@ -1,4 +1,4 @@
-import { pathRules, type SandboxPolicy } from "./policy.ts";
+import { pathRules, realPaths, type SandboxPolicy } from "./policy.ts";
 
 const BASE_PROFILE = [
   "(version 1)",
@@ -13,9 +13,11 @@ const BASE_PROFILE = [
 /** The arguments of macOS's `sandbox-exec` that come before the command. Paths are parameters, never profile text. */
 export function seatbeltArguments(policy: SandboxPolicy): string[] {
   if (policy.enclosure) throw new TypeError("sandbox-exec cannot enclose a process.");
-  const rules = pathRules(policy);
+  const hidden = realPaths(policy.hidden ?? []).map((path) => ({ path, access: "hidden" }));
+  const rules = [...pathRules(policy), ...hidden];
   const clauses = rules.map(({ access }, index) => {
     const path = `(param "PATH_${index}")`;
+    if (access === "hidden") return `(deny file-read* file-write* (subpath ${path}))`;
     if (access === "pinned") return `(deny file-write-unlink (literal ${path}))`;
     return `(${access === "writable" ? "allow" : "deny"} file-write* (subpath ${path}))`;
   });

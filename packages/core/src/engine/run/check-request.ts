@@ -21,7 +21,9 @@ export function checkRequest<T>(request: AgentRequest<T>, runtime: string): Agen
       ? undefined
       : "The prompt is empty. Say what to do.") ??
     levelsProblem(request) ??
-    (typeof (request.builtinTools ?? true) === "boolean" ? undefined : "builtinTools must be true or false.") ??
+    firstProblem(["builtinTools", "trustWorkspace"], (field) =>
+      typeof (request[field] ?? true) === "boolean" ? undefined : `${field} must be true or false.`,
+    ) ??
     firstProblem(["system", "model", "cwd", "tenant", "runId"], (field) => textProblem(field, request[field])) ??
     firstProblem(["timeoutMs", "idleTimeoutMs", "maxCostUsd"], (field) => amountProblem(field, request[field])) ??
     (request.approve === undefined || typeof request.approve === "function"
