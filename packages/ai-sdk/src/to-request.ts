@@ -86,18 +86,26 @@ function textOf(part: Part): string[] {
 }
 
 function isImage({ mediaType, data }: LanguageModelV4FilePart): boolean {
-  return mediaType.startsWith("image/") && data.type === "data";
+  return topLevelOf(mediaType) === "image" && data.type === "data";
+}
+
+/** The SDK may give `text` or `text/*` for a whole family of types. */
+function topLevelOf(mediaType: string): string | undefined {
+  return mediaType.toLowerCase().split("/", 1)[0];
 }
 
 function imageOf(part: Part): Image[] {
   if (part.type !== "file" || part.data.type !== "data" || !isImage(part)) return [];
-  return [{ data: part.data.data, mediaType: part.mediaType }];
+  if (/\/[^*]/.test(part.mediaType)) return [{ data: part.data.data, mediaType: part.mediaType }];
+  // The SDK has already looked at the bytes, and names the type in full for every format that it knows.
+  const message = "This image is in no format that the AI SDK knows. Give its full mediaType, such as image/png.";
+  throw new AgentError({ kind: "unsupported", message });
 }
 
 /** Answering without a file that the question is about would be worse than failing. */
 function fileText({ data, mediaType }: LanguageModelV4FilePart): string {
   if (data.type === "text") return data.text;
-  if (data.type === "data" && mediaType.startsWith("text/")) {
+  if (data.type === "data" && topLevelOf(mediaType) === "text") {
     return new TextDecoder().decode(typeof data.data === "string" ? Buffer.from(data.data, "base64") : data.data);
   }
   const message = `A runtime takes text and images, not this ${mediaType} file. Put it in cwd and name it in the prompt.`;

@@ -177,7 +177,19 @@ describe("the request", () => {
     ]);
   });
 
+  test.each(["text", "text/*", "TEXT/Plain"])("reads a file whose mediaType is %s", async (mediaType) => {
+    const runtime = scriptedRuntime(["OK"]);
+    const png = new Uint8Array([137, 80, 78, 71, 13, 10, 26, 10]);
+    const content = [
+      { type: "file", data: Buffer.from("café"), mediaType },
+      { type: "file", data: png, mediaType: "image" },
+    ] as const;
+    await generateText({ model: toLanguageModel(runtime), messages: [{ role: "user", content: [...content] }] });
+    expect(runtime.requests).toMatchObject([{ prompt: "café\n[Image]", images: [{ mediaType: "image/png" }] }]);
+  });
+
   test.each([
+    ["unsupported", { role: "user", content: [{ type: "file", data: new Uint8Array(4), mediaType: "image/*" }] }],
     [
       "unsupported",
       { role: "user", content: [{ type: "file", data: new Uint8Array(4), mediaType: "application/pdf" }] },

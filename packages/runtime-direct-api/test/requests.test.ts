@@ -159,7 +159,7 @@ describe("effort", () => {
     const request = { prompt, effort: "high", tools: { read } } as const;
     expect((await failureOf(runtime.execute(request))).message).toContain("Use /v1/responses");
     expect((await runtime.execute(request)).effort).toBe("high");
-    expect(requests.map(({ body }) => body.reasoning_effort)).toEqual(["high", undefined, "high"]);
+    expect(requests.map(({ body }) => body.reasoning_effort)).toEqual(["high", "none", "high"]);
   });
 
   it("is kept when OpenAI rejects only the summary", async () => {

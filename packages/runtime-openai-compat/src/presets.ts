@@ -68,6 +68,7 @@ export const PRESETS: Readonly<Record<PresetId, Preset>> = {
     efforts: () => EFFORTS,
     keyCheckPath: "/key",
     reportsCost: true,
+    cachesOnRequest: /anthropic\/|claude/i,
   },
   xai: {
     baseUrl: "https://api.x.ai/v1",
@@ -83,7 +84,7 @@ export const PRESETS: Readonly<Record<PresetId, Preset>> = {
     families: ["qwen", "qwq-"],
     mayLackModelList: true,
   },
-  ollama: { baseUrl: "http://localhost:11434/v1", local: true, anySchema: true },
+  ollama: { baseUrl: "http://localhost:11434/v1", local: true, anySchema: true, needsModel: true },
   llamacpp: { baseUrl: "http://localhost:8080/v1", local: true, anySchema: true, keyVariable: "LLAMA_API_KEY" },
   vllm: { baseUrl: "http://localhost:8000/v1", local: true, anySchema: true, keyVariable: "VLLM_API_KEY" },
   lmstudio: { baseUrl: "http://localhost:1234/v1", local: true, anySchema: true },

@@ -137,10 +137,15 @@ describe("tool calls", () => {
 
 describe("reasoning", () => {
   const detail = (fields: object) => ({ type: "reasoning.text", index: 0, ...fields });
+  const thinking = (text: string) => ({ type: "thinking", thinking: [{ type: "text", text }] });
   it.each([
     ["deepseek", [{ reasoning_content: "Hm" }, { reasoning_content: "m" }], { reasoning_content: "Hmm" }],
     ["groq", [{ reasoning: "Hmm" }], {}],
-    ["mistral", [{ content: [{ type: "thinking", thinking: [{ type: "text", text: "Hmm" }] }] }], {}],
+    [
+      "mistral",
+      [{ content: [thinking("Hm")] }, { content: [{ ...thinking("m"), signature: "s" }] }],
+      { content: [{ ...thinking("Hmm"), signature: "s" }] },
+    ],
     [
       "minimax",
       [{ content: "<thi" }, { content: "nk>Hmm</" }, { content: "think>\n" }],

@@ -29,6 +29,7 @@ const FORMAT: WireFormat = {
   conversationField: "messages",
   roundItems: roundMessages,
   optionalFields: {
+    cache_control: /cache_control/,
     effort: /effort|output_config: /i,
     output: /output_config|output.format|structured output|schema/i,
   },

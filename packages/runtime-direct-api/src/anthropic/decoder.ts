@@ -6,6 +6,9 @@ const STOPS = new Map<string, Stop>([
   ["model_context_window_exceeded", "overflow"],
   ["refusal", "refused"],
   ["pause_turn", "malformed"],
+  ["schema_enforcement_failed", "malformed"],
+  ["server_timeout", "malformed"],
+  ["compaction", "malformed"],
 ]);
 
 interface Block {

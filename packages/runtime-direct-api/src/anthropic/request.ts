@@ -4,7 +4,7 @@ import type { Conversation, Round } from "@understudy/runtime-openai-compat/inte
 const DEFAULT_MAX_TOKENS = 32_000;
 
 export function messagesBody(conversation: Conversation): object {
-  const { model, system, history, prompt, images, tools, effort, outputSchema } = conversation;
+  const { model, system, history, prompt, images, tools, effort, outputSchema, isPrefixReused, omitted } = conversation;
   const pictures = images.map(({ mediaType, base64 }) => ({
     type: "image",
     source: { type: "base64", media_type: mediaType, data: base64 },
@@ -25,6 +25,8 @@ export function messagesBody(conversation: Conversation): object {
     ],
     tools: definitions.length > 0 ? definitions : undefined,
     output_config: effort || format ? { effort, format } : undefined,
+    // At the top level it marks the last block, so each request reads what the one before it wrote.
+    cache_control: isPrefixReused && !omitted.has("cache_control") ? { type: "ephemeral" } : undefined,
     stream: true,
   };
 }

@@ -3,11 +3,14 @@ import { countOf, recordOf, recordsOf, sumOf, textOf } from "@understudy/core/in
 import type { DecodedCalls, Reply, ReplyDecoder, Stop } from "@understudy/runtime-openai-compat/internal";
 
 const REFUSALS = /SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII|LANGUAGE/;
+/** Each one bills the prompt again, so a reply that never finishes must not go on for ever. */
+const MAX_CONTINUATIONS = 32;
 
 /** Gemini has no closing event: a reply is complete once a candidate has a finish reason. */
 export class GenerateContentDecoder implements ReplyDecoder {
   readonly #reply: Reply;
   readonly #parts: Record<string, unknown>[] = [];
+  readonly #continuations = new Set<string>();
 
   constructor(reply: Reply) {
     this.#reply = reply;
@@ -23,6 +26,7 @@ export class GenerateContentDecoder implements ReplyDecoder {
     const blocked = textOf(recordOf(chunk.promptFeedback).blockReason);
     const finished = textOf(candidate.finishReason);
     if (blocked) [reply.stop, reply.stopReason] = ["refused", blocked];
+    else if (finished === "CONTINUATION") this.#continueWith(textOf(candidate.continuationToken));
     else if (finished && finished !== "FINISH_REASON_UNSPECIFIED")
       [reply.stop, reply.stopReason] = [stopOf(finished), finished];
   }
@@ -37,6 +41,16 @@ export class GenerateContentDecoder implements ReplyDecoder {
         arguments: JSON.stringify(args ?? {}),
       }));
     return { calls, echo: this.#parts };
+  }
+
+  /** A token that was seen before would only bring the same text again. */
+  #continueWith(token: string | undefined): void {
+    const seen = this.#continuations;
+    const canContinue = token !== undefined && !seen.has(token) && seen.size < MAX_CONTINUATIONS;
+    [this.#reply.stop, this.#reply.stopReason] = [canContinue ? "complete" : "malformed", "CONTINUATION"];
+    if (!canContinue) return;
+    seen.add(token);
+    this.#reply.continuation = token;
   }
 
   /** A part with a signature must go back exactly as it came, so only plain text is joined. */

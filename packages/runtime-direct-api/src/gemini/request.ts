@@ -16,6 +16,7 @@ export function generateContentBody(conversation: Conversation): object {
       { role: "user", parts: [...pictures, { text: prompt }] },
     ],
     tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+    continuationToken: conversation.continuation,
     generationConfig: {
       maxOutputTokens,
       thinkingConfig: effort && { thinkingLevel: effort.toUpperCase(), includeThoughts: true },

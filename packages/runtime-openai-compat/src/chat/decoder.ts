@@ -26,6 +26,7 @@ export class ChatDecoder implements ReplyDecoder {
   #toolCalls: ToolCallDeltas | undefined;
   #reasoningContent: string | undefined;
   #reasoningDetails: Record<string, unknown>[] | undefined;
+  #thinking: { text: string; signature?: unknown } | undefined;
   #hasRefused = false;
 
   constructor(reply: Reply, quirks: ChatQuirks) {
@@ -57,7 +58,7 @@ export class ChatDecoder implements ReplyDecoder {
     // Only the fields that this server sent: Mistral and Groq reject those that they do not know.
     const message = compact({
       role: "assistant",
-      content: this.#content.preamble + reply.text,
+      content: this.#echoedContent(),
       reasoning_content: this.#reasoningContent,
       reasoning_details: this.#reasoningDetails,
       tool_calls: calls.map((call, index) => echoOf(call, this.#quirks.needsCallIndex ? index : undefined)),
@@ -96,9 +97,26 @@ export class ChatDecoder implements ReplyDecoder {
   /** Mistral's reasoning models send the content as parts. */
   #readParts(parts: unknown): void {
     for (const part of recordsOf(parts)) {
-      for (const thought of recordsOf(part.thinking)) this.#reply.addReasoning(thought.text);
+      if (part.thinking) this.#addThinking(part);
       this.#content.add(textOf(part.text) ?? "");
     }
+  }
+
+  #addThinking({ thinking, signature }: Record<string, unknown>): void {
+    const text = recordsOf(thinking)
+      .map((thought) => textOf(thought.text) ?? "")
+      .join("");
+    this.#reply.addReasoning(text);
+    this.#thinking = { text: (this.#thinking?.text ?? "") + text, signature: signature ?? this.#thinking?.signature };
+  }
+
+  /** Thinking that came as a part goes back as one: without it the model starts its reasoning afresh each round. */
+  #echoedContent(): unknown {
+    const text = this.#content.preamble + this.#reply.text;
+    if (!this.#thinking) return text;
+    const { text: thought, signature } = this.#thinking;
+    const thinking = { type: "thinking", thinking: [{ type: "text", text: thought }], signature };
+    return text ? [thinking, { type: "text", text }] : [thinking];
   }
 
   /** OpenRouter streams a block in fragments and signs the whole, so they go back joined. */

@@ -13,6 +13,11 @@ export function chatFormat(quirks: ChatQuirks): WireFormat {
     conversationField: "messages",
     roundItems: (round) => roundMessages(round, quirks),
     optionalFields: {
+      // From GPT-5.5 the default effort is refused too, so leaving the field out is not enough.
+      reasoning_with_tools: /function tools with reasoning_effort/i,
+      // OpenAI's reasoning models, wherever they are hosted, as on Azure.
+      max_tokens: /max_tokens.{0,100}max_completion_tokens/,
+      cache_control: /cache_control/,
       effort: /reasoning.?effort|does not support thinking/i,
       output: /response.?format|json.?schema|grammar/i,
       stream_options: /stream_options|include_usage/,

@@ -16,6 +16,8 @@ export interface ChatQuirks {
   readonly needsCallIndex?: boolean;
   /** `completion_tokens` leaves the reasoning tokens out. */
   readonly countsReasoningApart?: boolean;
+  /** The models that cache a prompt only when it has `cache_control`. */
+  readonly cachesOnRequest?: RegExp;
   /** `usage.cost` is the charge in US dollars. */
   readonly reportsCost?: boolean;
 }

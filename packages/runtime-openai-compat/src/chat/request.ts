@@ -5,6 +5,9 @@ export function chatBody(conversation: Conversation, quirks: ChatQuirks): object
   const { model, system, history, tools, effort, outputSchema, maxOutputTokens, omitted } = conversation;
   const assistantFields = assistantFieldsFor(quirks);
   const asksForUsage = !quirks.omitsStreamOptions && !omitted.has("stream_options");
+  const asksForCache =
+    conversation.isPrefixReused && quirks.cachesOnRequest?.test(model ?? "") && !omitted.has("cache_control");
+  const outputLimitField = omitted.has("max_tokens") ? "max_completion_tokens" : quirks.outputLimitField;
   return {
     model,
     messages: [
@@ -21,12 +24,13 @@ export function chatBody(conversation: Conversation, quirks: ChatQuirks): object
             type: "function",
             function: { name, description, parameters: schema },
           })),
-    reasoning_effort: effort,
+    reasoning_effort: omitted.has("reasoning_with_tools") ? "none" : effort,
     response_format: outputSchema && {
       type: "json_schema",
       json_schema: { name: "output", schema: outputSchema, strict: true },
     },
-    [quirks.outputLimitField ?? "max_tokens"]: maxOutputTokens,
+    [outputLimitField ?? "max_tokens"]: maxOutputTokens,
+    cache_control: asksForCache ? { type: "ephemeral" } : undefined,
   };
 }
 

@@ -1,8 +1,9 @@
-import { type AgentRuntime, defineRuntime, type Price, type ProbeOptions } from "@understudy/core";
+import { type AgentRuntime, defineRuntime, type Price, type ProbeOptions, type TurnRequest } from "@understudy/core";
 import type { RejectedFields } from "../turn/model-client.ts";
 import { runTurn } from "../turn/run-turn.ts";
 import type { WireFormat } from "../turn/wire-format.ts";
 import { Endpoint } from "./endpoint.ts";
+import { onlyModel } from "./only-model.ts";
 import { checkOptions, type HttpRuntimeOptions } from "./options.ts";
 import { checkHealth, listModels, type Probe } from "./probes.ts";
 import type { Service } from "./service.ts";
@@ -17,7 +18,7 @@ export function defineHttpRuntime(
   format: WireFormat,
   options: HttpRuntimeOptions,
 ): AgentRuntime {
-  const { id = defaultId, model, effort, permission, prices, maxOutputTokens } = options;
+  const { id = defaultId, model, effort, permission, prices, maxOutputTokens, promptCache = true } = options;
   checkOptions(id, options);
   const endpoint = new Endpoint(id, service, format, options);
   const maxToolRounds = options.maxToolRounds ?? DEFAULT_MAX_TOOL_ROUNDS;
@@ -25,6 +26,22 @@ export function defineHttpRuntime(
 
   function probe({ credentials, signal }: ProbeOptions): Probe {
     return { connection: endpoint.connect(credentials), service, format, signal };
+  }
+
+  function turn(request: TurnRequest): ReturnType<typeof runTurn> {
+    return runTurn(request, {
+      connection: endpoint.connect(request.credentials),
+      model: request.model ?? service.defaultModel,
+      format,
+      maxOutputTokens,
+      maxToolRounds,
+      promptCache,
+      rejectedFields,
+    });
+  }
+
+  async function* turnOnOnlyModel(request: TurnRequest): ReturnType<typeof runTurn> {
+    return yield* turn({ ...request, model: await onlyModel(probe(request)) });
   }
 
   async function listPrice(name: string): Promise<Price | undefined> {
@@ -38,15 +55,7 @@ export function defineHttpRuntime(
     effort,
     permission,
     prices,
-    run: (request) =>
-      runTurn(request, {
-        connection: endpoint.connect(request.credentials),
-        model: request.model ?? service.defaultModel,
-        format,
-        maxOutputTokens,
-        maxToolRounds,
-        rejectedFields,
-      }),
+    run: (request) => (service.needsModel && request.model === undefined ? turnOnOnlyModel(request) : turn(request)),
     describe: ({ credentials }) => endpoint.describe(credentials),
     healthCheck: async (probeOptions) => checkHealth(probe(probeOptions)),
     listModels: async (probeOptions) => listModels(probe(probeOptions)),

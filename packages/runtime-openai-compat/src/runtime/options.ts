@@ -14,6 +14,8 @@ export interface HttpRuntimeOptions extends RuntimeOptions {
   readonly maxOutputTokens?: number | undefined;
   /** How many times a turn may run tools before it fails with `budget_exceeded`. Default 100. */
   readonly maxToolRounds?: number | undefined;
+  /** `false` never asks Anthropic to cache the prompt. Default: it is asked when a request has tools or a history. */
+  readonly promptCache?: boolean | undefined;
 }
 
 export function invalidOption(id: string, problem: string): AgentError {

@@ -11,6 +11,8 @@ export interface Service {
   readonly keyVariable?: string;
   /** Used when neither the request nor the factory names a model. Without one, the server chooses. */
   readonly defaultModel?: string;
+  /** It has no default model, and turns down a request that names none. */
+  readonly needsModel?: boolean;
   readonly families?: readonly string[];
   readonly qualifiedModels?: boolean;
   /** The levels that a model takes. Default: all. */

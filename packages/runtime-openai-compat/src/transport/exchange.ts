@@ -1,5 +1,7 @@
+import type { Transform } from "node:stream";
 import { whenAborted } from "@understudy/core/internal";
 import type { Dispatcher } from "undici";
+import { decompressorFor } from "./decompress.ts";
 
 /** How long to wait for the end of a body whose outcome is already known. */
 const LINGER_MS = 1000;
@@ -19,6 +21,8 @@ export interface BodyListener {
 export class Exchange implements Dispatcher.DispatchHandler {
   statusCode = 0;
   headers: ResponseHeaders = {};
+  /** There was a connection to write the request to. */
+  wasSent = false;
   /** Resolves at the response's headers. */
   readonly started: Promise<void>;
   readonly #stopWaiting: () => void;
@@ -26,6 +30,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #reject!: (error: unknown) => void;
   #controller: Dispatcher.DispatchController | undefined;
   #listener: BodyListener | undefined;
+  #decompressor: Transform | undefined;
   /** What came in the same read as the headers, before anyone could listen. */
   #early: Buffer[] = [];
   #ending: { readonly error: Error | undefined } | undefined;
@@ -49,19 +54,20 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   pause(): void {
-    if (!this.#ending) this.#controller?.pause();
+    if (this.#ending) return;
+    this.#decompressor?.pause();
+    if (!this.#decompressor?.writableEnded) this.#controller?.pause();
   }
 
   resume(): void {
-    if (!this.#ending) this.#controller?.resume();
+    if (this.#ending) return;
+    this.#decompressor?.resume();
+    if (!this.#decompressor?.writableEnded) this.#controller?.resume();
   }
 
   /** Drops the connection, which is also what tells a server to stop generating. */
   hangUp(): void {
-    if (this.#ending) return;
-    const error = new Error("The request was cancelled.");
-    this.#end(error);
-    this.#controller?.abort(error);
+    if (!this.#ending) this.#breakOff(new Error("The request was cancelled."));
   }
 
   /** Lets the body end by itself, which keeps its connection for the next request, but not for long. */
@@ -77,33 +83,51 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#controller = controller;
     // It was cancelled while connecting.
     if (this.#ending?.error) controller.abort(this.#ending.error);
+    else this.wasSent = true;
   }
 
   onResponseStart(_controller: unknown, statusCode: number, headers: ResponseHeaders): void {
     if (statusCode < 200) return;
     this.statusCode = statusCode;
     this.headers = headers;
+    this.#decompressor = decompressorFor(headers["content-encoding"])
+      ?.on("data", (bytes: Buffer) => this.#deliver(bytes))
+      .on("end", () => this.#end(undefined))
+      .on("error", (error) => this.#breakOff(error));
     this.#resolve();
   }
 
   onResponseData(_controller: unknown, bytes: Buffer): void {
     if (this.#ending) return;
-    if (this.#listener) this.#listener.onData(bytes);
-    else this.#early.push(bytes);
+    if (this.#decompressor) this.#decompressor.write(bytes);
+    else this.#deliver(bytes);
   }
 
   onResponseEnd(): void {
-    this.#end(undefined);
+    if (this.#decompressor) this.#decompressor.end();
+    else this.#end(undefined);
   }
 
   onResponseError(_controller: unknown, error: Error): void {
     this.#end(error);
   }
 
+  #deliver(bytes: Buffer): void {
+    if (this.#listener) this.#listener.onData(bytes);
+    else this.#early.push(bytes);
+  }
+
+  #breakOff(error: Error): void {
+    const isReceiving = !this.#decompressor?.writableEnded;
+    this.#end(error);
+    if (isReceiving) this.#controller?.abort(error);
+  }
+
   #end(error: Error | undefined): void {
     if (this.#ending) return;
     this.#ending = { error };
     clearTimeout(this.#linger);
+    this.#decompressor?.destroy();
     this.#stopWaiting();
     if (this.statusCode === 0) this.#reject(error);
     this.#listener?.onEnd(error);

@@ -13,6 +13,7 @@ export async function send(
   target: string,
   body: Buffer | undefined,
   signal: AbortSignal,
+  onExchange?: (exchange: Exchange) => void,
 ): Promise<Exchange> {
   const { base, headers } = connection;
   const method = body === undefined ? "GET" : "POST";
@@ -22,6 +23,7 @@ export async function send(
     try {
       const dispatcher = connection.dispatcher ?? (await sharedDispatcher(base));
       response = new Exchange(signal);
+      onExchange?.(response);
       dispatcher.dispatch({ origin: base.origin, path, method, headers, body }, response);
       await response.started;
     } catch (error) {

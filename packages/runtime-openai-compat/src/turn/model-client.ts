@@ -9,7 +9,7 @@ import { RequestBody } from "./request-body.ts";
 import type { Conversation, Round, WireFormat } from "./wire-format.ts";
 
 /** A turn's request before any field is left out. */
-export type Question = Omit<Conversation, "omitted">;
+export type Question = Omit<Conversation, "omitted" | "continuation">;
 
 /** The optional fields that each model has rejected. A runtime keeps one for its whole life. */
 export type RejectedFields = Map<string, readonly string[]>;
@@ -28,6 +28,8 @@ export class ModelClient {
   readonly #key: string;
   readonly #omitted: Set<string>;
   readonly #reported = new Set<string>();
+  #continuation: string | undefined;
+  #exchange: Exchange | undefined;
 
   constructor(connection: Connection, format: WireFormat, question: Question, rejected: RejectedFields) {
     this.#connection = connection;
@@ -40,7 +42,13 @@ export class ModelClient {
   }
 
   get hasDroppedEffort(): boolean {
-    return this.#omitted.has("effort");
+    return this.#omitted.has("effort") || this.#omitted.has("reasoning_with_tools");
+  }
+
+  /** The latest request was sent, and nothing that came back says that it was turned away. */
+  get mayHaveReachedModel(): boolean {
+    const { wasSent = false, statusCode = 0, headers = {} } = this.#exchange ?? {};
+    return wasSent && statusCode < 300 && !String(headers["content-type"]).startsWith("text/html");
   }
 
   addRound(round: Round): void {
@@ -48,9 +56,13 @@ export class ModelClient {
   }
 
   /** Resolves with a successful response whose body is still to be read. */
-  async request(signal: AbortSignal): Promise<Exchange> {
+  async request(signal: AbortSignal, continuation?: string): Promise<Exchange> {
+    this.#continuation = continuation;
+    this.#exchange = undefined;
     const { path, body } = this.#encode(this.#omitted);
-    const response = await send(this.#connection, path, body, signal);
+    const response = await send(this.#connection, path, body, signal, (exchange) => {
+      this.#exchange = exchange;
+    });
     if (response.statusCode < 400) return response;
 
     const text = await readErrorBody(response);
@@ -63,7 +75,7 @@ export class ModelClient {
     )?.[0];
     if (field === undefined) throw failure;
     this.#omitted.add(field);
-    const retried = await this.request(signal);
+    const retried = await this.request(signal, continuation);
     // Only now is it known that the field was the cause. A rejected schema says nothing about the next one.
     if (field !== "output") this.#remember(field);
     return retried;
@@ -81,6 +93,12 @@ export class ModelClient {
     const who = `${this.#connection.id} with ${model}`;
     if (field === "effort")
       return { code: "effort_rejected", message: `${who} rejects effort "${effort}", so none was sent.` };
+    if (field === "reasoning_with_tools") {
+      const message = `${who} takes tools only with its reasoning off, so that was turned off. Use openaiApi for both.`;
+      return { code: "effort_rejected", message };
+    }
+    if (field === "max_tokens")
+      return { code: "field_rejected", message: `${who} rejects max_tokens, so max_completion_tokens was sent.` };
     if (field !== "output") return { code: "field_rejected", message: `${who} rejects ${field}, so it was left out.` };
     return { code: "output_not_enforced", message: `${who} rejects the output schema, so the prompt asked for it.` };
   }
@@ -99,6 +117,7 @@ export class ModelClient {
       prompt: needsInstruction ? prompt + outputInstruction(wanted) : prompt,
       effort: omitted.has("effort") ? undefined : effort,
       outputSchema,
+      continuation: this.#continuation,
       omitted,
     });
     return { path, body: this.#body.encode(body) };

@@ -23,6 +23,8 @@ export class Reply {
   stop: Stop | undefined;
   /** The API's own word for `stop`. */
   stopReason: string | undefined;
+  /** Set when the API stopped part-way, and will carry on if the same request is sent with this token. */
+  continuation: string | undefined;
   /** The body of an error inside the stream. */
   error: unknown;
   /** The closing event has come, so nothing after it is read. */
@@ -71,6 +73,13 @@ export class Reply {
   fail(body: unknown): void {
     this.error = body;
     this.isClosed = true;
+  }
+
+  /** Readies it for the response that carries it on, which has an end and a bill of its own. */
+  reopen(): void {
+    this.usage = {};
+    this.isClosed = false;
+    this.stop = this.stopReason = this.continuation = undefined;
   }
 
   /** The events since the last call. */

@@ -15,6 +15,7 @@ export interface TurnSettings {
   readonly model: string | undefined;
   readonly maxOutputTokens: number | undefined;
   readonly maxToolRounds: number;
+  readonly promptCache: boolean;
   readonly rejectedFields: RejectedFields;
 }
 
@@ -40,19 +41,28 @@ export async function* runTurn(
     let rounds = 0;
     for (let replies = 0; ; replies++) {
       const reply = new Reply(replies);
+      const decoder = format.decoder(reply);
       let decoded: DecodedCalls;
       try {
-        const response = await client.request(signal);
-        for (const { code, message } of client.takeWarnings()) reply.warn(code, message);
-        stream = new ReplyStream(connection, response, reply, format.decoder(reply));
-        while (await stream.advance()) yield reply.takeEvents();
-        const outcome = stream.finish();
-        yield reply.takeEvents();
-        if (outcome.failure) throw outcome.failure;
-        decoded = outcome.decoded;
+        do {
+          const { continuation } = reply;
+          reply.reopen();
+          const response = await client.request(signal, continuation);
+          for (const { code, message } of client.takeWarnings()) reply.warn(code, message);
+          stream = new ReplyStream(connection, response, reply, decoder);
+          while (await stream.advance()) yield reply.takeEvents();
+          const outcome = stream.finish();
+          const last = reply.takeEvents();
+          if (last.length > 0) yield last;
+          if (outcome.failure) throw outcome.failure;
+          decoded = outcome.decoded;
+          // Before the tools, so that a spent cost cap stops them.
+          yield spend.add(reply);
+        } while (reply.continuation !== undefined);
       } catch (error) {
-        // A reply that was abandoned is billed all the same.
+        // A reply that was abandoned is billed all the same. With no count, a sign of work has the run estimate it.
         if (hasUsage(reply.usage)) yield spend.add(reply);
+        else if (signal.aborted && client.mayHaveReachedModel) yield [];
         if (signal.aborted || !AgentError.is(error)) throw error;
         const delayMs = await retries.delayAfter(error, rounds > 0);
         if (delayMs === undefined) throw error;
@@ -64,8 +74,6 @@ export async function* runTurn(
         continue;
       }
       retries.reset();
-      // Before the tools, so that a spent cost cap stops them.
-      yield spend.add(reply);
       if (decoded.calls.length === 0) return { text: reply.text, effort: client.hasDroppedEffort ? null : undefined };
       if (rounds++ === maxToolRounds) throw tooManyRounds(settings);
       client.addRound({ echo: decoded.echo, results: yield* toolRunner.run(decoded.calls) });
@@ -95,6 +103,8 @@ function questionOf(request: TurnRequest, tools: Readonly<Record<string, Tool>>,
     effort: request.effort,
     outputSchema: request.outputSchema,
     maxOutputTokens: settings.maxOutputTokens,
+    // Writing to a cache costs extra, which a question with no tools and no conversation would never earn back.
+    isPrefixReused: settings.promptCache && (Object.keys(tools).length > 0 || request.history.length > 0),
   };
 }
 

@@ -48,6 +48,10 @@ export interface Conversation {
   readonly effort: Effort | undefined;
   readonly outputSchema: JsonSchema | undefined;
   readonly maxOutputTokens: number | undefined;
+  /** A later request will start with this one, so an API that caches only on request should be asked to. */
+  readonly isPrefixReused: boolean;
+  /** The token with which the API carries on a reply that it left unfinished. */
+  readonly continuation: string | undefined;
   readonly omitted: ReadonlySet<string>;
 }
 
