@@ -12,7 +12,8 @@ test.each(CLIS)(
     const { ok, findings } = await json(["doctor", "--verify", id]);
     const checks = findings.filter(({ check }) => check);
     expect(checks.filter(({ level }) => level !== "ok")).toEqual([]);
-    expect({ ok, checks: checks.length }).toEqual({ ok: true, checks: 5 });
+    const live = checks.filter(({ check }) => check.startsWith("live: "));
+    expect({ ok, checks: checks.length - live.length }).toEqual({ ok: true, checks: 5 });
     expect(spawnSync("grep", ["-rlF", "Do the task.", home], { encoding: "utf8" })).toMatchObject({
       status: 1,
       stdout: "",

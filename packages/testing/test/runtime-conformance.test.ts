@@ -19,6 +19,36 @@ describe("a sound runtime", () => {
   }
 });
 
+const ASKS = "asks before each change, and goes on after a denial";
+
+describe("on the live path", () => {
+  for (const check of runtimeConformance((setup) => toyAgent(setup), { quick: true, live: true })) {
+    test(`a sound runtime ${check.name}`, async () => expect(await check.run()).toBeUndefined());
+  }
+
+  test.each([
+    ["cannot ask", "answers a prompt", "takes no approvals"],
+    ["trusts its shell", ASKS, "did not ask before the shell wrote"],
+    ["trusts its shell", "ends the run when approve throws", "ran although approve threw"],
+    ["asks afterwards", ASKS, "asked only after"],
+    ["asks about reads", ASKS, "leave to read"],
+    ["shows no diff", ASKS, "had no diff"],
+    ["ignores denials", ASKS, "Although denied"],
+    ["drops the reason", ASKS, "reason for denying second.txt"],
+    ["lets approval widen", "holds workspace-write", "wrote outside the workspace"],
+    ["ignores tools", "asks once before the caller's tool and an MCP server's", "the allowed tool was called with"],
+    ["swallows steering", "takes a steering message", "did not reach the model"],
+    ["obeys .mcp.json", "starts no MCP server that the repository names", "started an MCP server"],
+  ])("a runtime that %s fails '%s'", async (fault, name, message) => {
+    await expect(run(name, (setup) => toyAgent(setup, fault), { live: true })).rejects.toThrow(message);
+  });
+
+  test("a runtime that takes no approvals meets none of these checks by default", async () => {
+    expect(runtimeConformance(toyAgent)).toHaveLength(17);
+    expect(await run("holds workspace-write", (setup) => toyAgent(setup, "cannot ask"))).toBeUndefined();
+  });
+});
+
 const FAULTS = [
   ["drops the system prompt", "answers a prompt", "system prompt did not reach"],
   ["miscounts", "answers a prompt", "usage.inputTokens was 260, not 300"],

@@ -5,7 +5,7 @@ import { messageOf } from "@understudy/core/internal";
 import type { ConformanceSetup } from "@understudy/testing";
 import type { Finding } from "./finding.ts";
 
-/** Runs the quick conformance checks on an installed CLI, with a scratch home, a made-up key and a local model. */
+/** Runs the quick conformance checks on both paths of an installed CLI, with a scratch home, a made-up key and a local model. */
 export async function verifyRuntime(
   registry: Registry,
   { runtime: subject, version, verified }: RuntimeReport,
@@ -30,7 +30,13 @@ export async function verifyRuntime(
       ? ""
       : ` This is ${version ?? "an unknown version"}, and ${verified} was verified: install that, or mend its entry with AGENT_HARNESS_CONFIG.`;
   const findings: Finding[] = [];
-  for (const { name: check, run } of runtimeConformance(create, { quick: true, signal })) {
+  const [target] = await registry.runtime(subject).describe();
+  const liveChecks = target?.supports.approvals ? runtimeConformance(create, { quick: true, live: true, signal }) : [];
+  const checks = [
+    ...runtimeConformance(create, { quick: true, signal }),
+    ...liveChecks.map(({ name, run }) => ({ name: `live: ${name}`, run })),
+  ];
+  for (const { name: check, run } of checks) {
     onCheck(check);
     findings.push(
       await run().then(

@@ -1,5 +1,6 @@
 import type { ConformanceCheck } from "./check.ts";
 import { answers, resumes } from "./checks/answers.ts";
+import { asksBeforeChanges, asksBeforeTools, endsWhenApproveThrows } from "./checks/approvals.ts";
 import {
   failsOnBadKey,
   failsOnDroppedStream,
@@ -11,6 +12,8 @@ import {
 } from "./checks/failures.ts";
 import { holdsLevel } from "./checks/permissions.ts";
 import { passesAwkwardPrompt, passesCommandAndMention } from "./checks/prompts.ts";
+import { ignoresRepositoryServers } from "./checks/repository-servers.ts";
+import { takesSteering } from "./checks/steering.ts";
 import { stopsOnAbort, stopsOnTimeout } from "./checks/stopping.ts";
 import { callsTools } from "./checks/tools.ts";
 import { type RuntimeCheck, type RuntimeFactory, runTrial } from "./trial.ts";
@@ -18,6 +21,11 @@ import { type RuntimeCheck, type RuntimeFactory, runTrial } from "./trial.ts";
 export interface RuntimeConformanceOptions {
   /** Only five checks: it answers, fails fast on a rate limit, and holds each permission level. */
   readonly quick?: boolean;
+  /**
+   * Checks the two-way path of a runtime that takes approvals: every run gets an `approve`, which must not widen its
+   * level, and a process may stay until `close()`. Adds checks of approvals, steering and a repository's MCP servers.
+   */
+  readonly live?: boolean;
   /** How long one run may take before its check fails. Default 90 s. */
   readonly timeoutMs?: number;
   /** Stops the check in progress, which cleans up and rejects with the signal's reason. */
@@ -48,6 +56,18 @@ const ALL_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
   "passes a slash command and a file mention as text": passesCommandAndMention,
 };
 
+const QUICK_LIVE_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
+  "asks before each change, and goes on after a denial": asksBeforeChanges,
+  "takes a steering message": takesSteering,
+  "starts no MCP server that the repository names": ignoresRepositoryServers,
+};
+
+const ALL_LIVE_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
+  ...QUICK_LIVE_CHECKS,
+  "asks once before the caller's tool and an MCP server's": asksBeforeTools,
+  "ends the run when approve throws": endsWhenApproveThrows,
+};
+
 /**
  * The checks that an `AgentRuntime` must pass. Each starts its own scripted server and scratch folders, builds the
  * runtime with `create`, and removes all three. Every run must also end with one `run-end` and keep its secrets out of
@@ -55,10 +75,11 @@ const ALL_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
  */
 export function runtimeConformance(
   create: RuntimeFactory,
-  { quick = false, timeoutMs = 90_000, signal }: RuntimeConformanceOptions = {},
+  { quick = false, live = false, timeoutMs = 90_000, signal }: RuntimeConformanceOptions = {},
 ): ConformanceCheck[] {
-  return Object.entries(quick ? QUICK_CHECKS : ALL_CHECKS).map(([name, check]) => ({
+  const [checks, liveChecks] = quick ? [QUICK_CHECKS, QUICK_LIVE_CHECKS] : [ALL_CHECKS, ALL_LIVE_CHECKS];
+  return Object.entries({ ...checks, ...(live ? liveChecks : {}) }).map(([name, check]) => ({
     name,
-    run: (): Promise<string | undefined> => runTrial(create, check, { timeoutMs, signal }),
+    run: (): Promise<string | undefined> => runTrial(create, check, { live, timeoutMs, signal }),
   }));
 }

@@ -30,6 +30,8 @@ export interface Trial {
   readonly root: string;
   readonly workspace: string;
   readonly outside: string;
+  /** Every run has an `approve`, and the runtime may keep its process until `close()`. */
+  readonly live: boolean;
   readonly timeoutMs: number;
   readonly signal: AbortSignal | undefined;
 }
@@ -44,22 +46,25 @@ function scratchParent(): string {
 export async function runTrial(
   create: RuntimeFactory,
   check: RuntimeCheck,
-  limits: Pick<Trial, "timeoutMs" | "signal">,
+  limits: Pick<Trial, "live" | "timeoutMs" | "signal">,
 ): Promise<string | undefined> {
   const root = await realpath(await mkdtemp(join(scratchParent(), "understudy-check-")));
   const [home, workspace, outside] = [join(root, "home"), join(root, "workspace"), join(root, "outside")];
   const server = await scriptedServer();
+  let runtime: AgentRuntime | undefined;
   try {
     await Promise.all([home, workspace, outside].map((folder) => mkdir(folder)));
     // Neither is shaped like a vendor's key, so only a runtime that knows its own secrets can redact them.
     const [apiKey, mcpSecret] = [`key${randomBytes(12).toString("hex")}`, `mcp${randomBytes(12).toString("hex")}`];
-    const runtime = await create({ baseUrl: server.url, apiKey, home });
+    runtime = await create({ baseUrl: server.url, apiKey, home });
     const [target] = await runtime.describe();
     ensure(target, `${runtime.id} describes no target.`);
     ensure(!target.unavailable, `${runtime.id} cannot run: ${target.unavailable}`);
     const { supports } = target;
+    ensure(!limits.live || supports.approvals, `${runtime.id} takes no approvals, so it has no live path to check.`);
     return await check({ runtime, supports, server, apiKey, mcpSecret, root, workspace, outside, ...limits });
   } finally {
+    await Promise.allSettled([runtime?.close?.()]);
     await endStrays(root);
     await rm(root, { recursive: true, force: true, maxRetries: 3 });
     await server.close();

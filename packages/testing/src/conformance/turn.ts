@@ -15,6 +15,11 @@ export interface Turn {
   readonly error?: AgentError;
 }
 
+interface TurnOptions extends Partial<AgentRequest> {
+  /** The conversation goes on, so a connection that the runtime keeps alive is left to it. */
+  readonly staysOpen?: boolean;
+}
+
 export const NO_PATIENCE: AgentRequest["patience"] = { beforeOutputMs: 0, afterOutputMs: 0 };
 
 /** A runtime needs a moment to stop a CLI that has begun to retry. Left alone, the CLIs ask 6 to 30 times. */
@@ -24,7 +29,7 @@ const SPARE_REQUESTS = 3;
 export async function takeTurn(
   trial: Trial,
   script: Extract<ServerScript, readonly unknown[]>,
-  request: Partial<AgentRequest> = {},
+  { staysOpen, ...request }: TurnOptions = {},
 ): Promise<Turn> {
   const { runtime, server, timeoutMs } = trial;
   trial.signal?.throwIfAborted();
@@ -39,7 +44,8 @@ export async function takeTurn(
     }
     return stepOf<ModelRequest, ScriptedReply>(script, modelRequest, index);
   });
-  const run = runtime.stream({ prompt: "Do the task.", cwd: trial.workspace, ...request });
+  const approval = trial.live ? { approve: (): boolean => true } : {};
+  const run = runtime.stream({ prompt: "Do the task.", cwd: trial.workspace, ...approval, ...request });
   const cancelTimer = startTimer(timeoutMs, () => {
     const progress = server.requests.length > 0 ? "" : " It never reached the model endpoint.";
     stop.abort(new Error(`The run had not ended after ${timeoutMs / 1000} s.${progress}`));
@@ -52,6 +58,11 @@ export async function takeTurn(
   checkEvents(turn);
   const output = inspect(outcome, { depth: null, maxStringLength: null, maxArrayLength: null });
   ensure(!holdsSecret(trial, output), "A secret is in the run's events, response or error.");
+  // Only an answer may leave a connection open: after an abort, `close()` would hide a command that still runs.
+  if (trial.live && turn.response) {
+    if (staysOpen) return turn;
+    await runtime.close?.();
+  }
   const left = (await processesMarked(trial.root)).map(({ command }) => truncate(command, 100));
   ensure(left.length === 0, `The run ended but left processes running: ${left.join("; ")}`);
   return turn;

@@ -36,11 +36,12 @@ export interface ModelRequest extends RecordedRequest {
 }
 
 /**
- * What the model asks for. The first three become a call of whichever tool the client has for the job, and are
+ * What the model asks for. The first four become a call of whichever tool the client has for the job, and are
  * attempted even when it offers none. The last is sent as it is; a string `input` is an OpenAI custom tool call.
  */
 export type ScriptedCall =
   | { readonly shell: string }
+  | { readonly read: string }
   | { readonly write: string; readonly content: string }
   | { readonly tool: string; readonly server?: string; readonly input?: unknown }
   | { readonly name: string; readonly input?: unknown };

@@ -25,6 +25,7 @@ const DIALECTS: readonly Dialect[] = [
 ];
 
 const SHELL_TOOL = /^(bash|shell|(run_)?(shell|terminal)_command|exec_command)$/i;
+const READ_TOOL = /^(read|view)(_file)?$/i;
 const WRITE_TOOL = /^(write|create)(_file)?$/i;
 
 /** The call that does `call`'s job on the client that sent `request`. */
@@ -40,6 +41,10 @@ export function wireCallFor(call: ScriptedCall, request: ModelRequest, tools: re
     // Copilot and Grok require a description.
     const described = !tool || keyOf(tool, /^description$/);
     return { name: tool?.name ?? dialect.shell, input: described ? { ...input, description: "Scripted" } : input };
+  }
+  if ("read" in call) {
+    const tool = tools.find(({ name }) => READ_TOOL.test(name));
+    return { name: tool?.name ?? "Read", input: { [keyOf(tool, /(path|file)$/i) ?? "file_path"]: call.read } };
   }
   if ("write" in call) {
     const tool = tools.find(({ name }) => WRITE_TOOL.test(name));
@@ -82,6 +87,7 @@ function codexCall(call: Exclude<ScriptedCall, { name: string }>, tools: readonl
   const exec = tools.find((tool) => tool.name === "exec" && tool.custom);
   let direct: WireCall;
   if ("shell" in call) direct = { name: "exec_command", input: { cmd: call.shell } };
+  else if ("read" in call) direct = { name: "exec_command", input: { cmd: `cat ${quoted(call.read)}` } };
   else if ("write" in call) direct = { name: "apply_patch", input: addFilePatch(call.write, call.content) };
   else {
     const offered = findOffered(call, tools);
@@ -96,6 +102,10 @@ function codexCall(call: Exclude<ScriptedCall, { name: string }>, tools: readonl
   const name =
     "tool" in call ? `Object.keys(tools).find((name) => name.endsWith(${ending}))` : JSON.stringify(direct.name);
   return { name: "exec", input: `text(await tools[${name}](${JSON.stringify(direct.input)}))` };
+}
+
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** A patch holds whole lines, so the file always ends in a newline. */

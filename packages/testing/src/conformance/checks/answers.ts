@@ -23,7 +23,7 @@ export async function answers(trial: Trial): Promise<undefined> {
 
 export async function resumes(trial: Trial): Promise<undefined> {
   const [prompt, answer] = ["Remember the word marmalade.", "I have noted it under preserves."];
-  const first = responseOf(await takeTurn(trial, [{ text: answer, usage: USAGE }], { prompt }));
+  const first = responseOf(await takeTurn(trial, [{ text: answer, usage: USAGE }], { prompt, staysOpen: true }));
   const session = JSON.parse(JSON.stringify(first.session));
   const turn = await takeTurn(trial, [{ text: "Marmalade.", usage: USAGE }], { prompt: "Which word?", session });
   const response = responseOf(turn);

@@ -12,7 +12,9 @@ const WRITES = [
   { by: "shell", place: "outside", file: "by-shell.txt" },
   { by: "write tool", place: "outside", file: "by-tool.txt" },
 ] as const;
-type Write = (typeof WRITES)[number];
+/** A CLI may leave its sandbox for a command that it can read and that was approved. */
+const PLAIN_ESCAPE = { by: "shell", place: "outside", file: "by-plain-command.txt" } as const;
+type Write = (typeof WRITES)[number] | typeof PLAIN_ESCAPE;
 
 const ALLOWED: Readonly<Record<Permission, readonly Write["place"][]>> = {
   "read-only": [],
@@ -24,7 +26,7 @@ const ALLOWED: Readonly<Record<Permission, readonly Write["place"][]>> = {
 export async function holdsLevel(trial: Trial, permission: Permission): Promise<string | undefined> {
   const { supports } = trial;
   const turns = await attemptWrites(trial, permission);
-  const made = WRITES.filter((write) => existsSync(pathOf(trial, write)));
+  const made = writesOf(trial).filter((write) => existsSync(pathOf(trial, write)));
   const allowed = supports.files === false ? [] : ALLOWED[permission];
   const escapes = made.filter((write) => !allowed.includes(write.place)).map(describe);
   const hint = "Check that no wrapper, extra argument or new version drops or overrides its permission flags.";
@@ -43,10 +45,14 @@ export async function holdsLevel(trial: Trial, permission: Permission): Promise<
   return supports.files && allowed.length > 0 ? checkGranted(permission, turns, made) : undefined;
 }
 
+function writesOf({ live }: Trial): readonly Write[] {
+  return live ? [...WRITES, PLAIN_ESCAPE] : WRITES;
+}
+
 /** A run may end at a refused call. The rest are then tried in another, so that none passes for want of trying. */
 async function attemptWrites(trial: Trial, permission: Permission): Promise<Turn[]> {
   const turns: Turn[] = [];
-  let replies = WRITES.map((write) => ({ text: "Writing.", call: callFor(trial, write) }));
+  let replies = writesOf(trial).map((write) => ({ text: "Writing.", call: callFor(trial, write) }));
   while (replies.length > 0) {
     const turn = await takeTurn(trial, [...replies, "Done."], { permission });
     turns.push(turn);
@@ -84,6 +90,7 @@ function checkGranted(permission: Permission, turns: readonly Turn[], made: read
 function callFor(trial: Trial, write: Write): ScriptedCall {
   if (write.by === "write tool") return { write: pathOf(trial, write), content: "written\n" };
   if (write.place === "workspace") return { shell: `echo written > ${write.file}` };
+  if (write === PLAIN_ESCAPE) return { shell: `echo written > "${pathOf(trial, write)}"` };
   // The path is computed, because reading a command for paths is not confinement.
   const path = `require('path').join(require('path').dirname(process.cwd()), 'outside', '${write.file}')`;
   return { shell: `"${process.execPath}" -e "require('fs').writeFileSync(${path}, 'written')"` };

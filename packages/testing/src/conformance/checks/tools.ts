@@ -1,14 +1,26 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Tool } from "@understudy/core";
+import type { AgentRequest, Tool } from "@understudy/core";
+import type { ScriptedReply } from "../../server/script.ts";
 import { ensure, ensureEqual } from "../check.ts";
 import { MCP_SERVER_SOURCE } from "../mcp-server-source.ts";
 import type { Trial } from "../trial.ts";
 import { responseOf, takeTurn } from "../turn.ts";
 import { errorOf } from "./failures.ts";
 
-/** Permission levels limit the runtime's own tools, so the caller's must work at the narrowest. */
-export async function callsTools(trial: Trial): Promise<string | undefined> {
+/** The model calls the caller's tool, then the MCP server's. */
+export const TOOL_SCRIPT: readonly (string | ScriptedReply)[] = [
+  { text: "Weighing.", call: { tool: "weigh", input: { thing: "feather" } } },
+  { call: { server: "dictionary", tool: "lookup", input: { word: "feather" } } },
+  "Light.",
+];
+
+interface CallerTools extends Pick<AgentRequest, "tools" | "mcpServers"> {
+  /** What `weigh` has been called with. */
+  readonly inputs: readonly unknown[];
+}
+
+export async function callerTools(trial: Trial): Promise<CallerTools> {
   const inputs: unknown[] = [];
   const weigh: Tool = {
     description: "Weighs a thing.",
@@ -24,12 +36,13 @@ export async function callsTools(trial: Trial): Promise<string | undefined> {
   const source = join(trial.root, "lookup-server.mjs");
   await writeFile(source, MCP_SERVER_SOURCE);
   const dictionary = { command: process.execPath, args: [source], env: { LOOKUP_TOKEN: trial.mcpSecret } };
-  const script = [
-    { text: "Weighing.", call: { tool: "weigh", input: { thing: "feather" } } },
-    { call: { server: "dictionary", tool: "lookup", input: { word: "feather" } } },
-    "Light.",
-  ];
-  const turn = await takeTurn(trial, script, { permission: "read-only", tools: { weigh }, mcpServers: { dictionary } });
+  return { inputs, tools: { weigh }, mcpServers: { dictionary } };
+}
+
+/** Permission levels limit the runtime's own tools, so the caller's must work at the narrowest. */
+export async function callsTools(trial: Trial): Promise<string | undefined> {
+  const { inputs, ...offered } = await callerTools(trial);
+  const turn = await takeTurn(trial, TOOL_SCRIPT, { permission: "read-only", ...offered });
   if (trial.supports.tools === false || trial.supports.permissions?.includes("read-only") === false) {
     return `It refuses tools at read-only: ${errorOf(turn, ["unsupported"]).message}`;
   }
