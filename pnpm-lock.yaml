@@ -509,6 +509,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      proper-lockfile:
+        specifier: ^4.1.2
+        version: 4.1.2
 
   packages/core: {}
 

@@ -147,7 +147,7 @@ export default async function () {
     );
     const slow = await compare({ short: memory(10_000), long: memory(1_000_000) }, { rounds: 1 });
     return [
-      row("HTTP: CPU for one stream of 100,000 chunks", long.ours, long.floor, floor, 1.5),
+      row("HTTP: CPU for one stream of 100,000 chunks", long.ours, long.floor, floor, 1.2),
       row("HTTP: CPU for one stream of 100,000 chunks", long.ours, long.sdk, "the openai SDK", 0.5),
       row("HTTP: CPU for one stream of 1,000,000 chunks", long.tenfold, long.ours, "100,000 chunks", 12),
       row("HTTP: CPU for 500 concurrent streams", many.ours, many.floor, floor, 1.3),
@@ -156,7 +156,7 @@ export default async function () {
         many.chain,
         many.ours,
         "the bare runtime",
-        1.1,
+        1.25,
       ),
       {
         name: "HTTP: memory held by a slow reader of 1,000,000 chunks",

@@ -4,5 +4,6 @@ export { expandHome } from "./file/expand-home.ts";
 export { bareName, knownFields, matchName } from "./file/key-names.ts";
 export { followReference } from "./file/secrets.ts";
 export { textOf, withToml } from "./file/toml-file.ts";
+export { writePrivate } from "./file/write-private.ts";
 export { isReference, namedAmong, nameKey } from "./pool/account.ts";
 export { isSameEndpoint } from "./rotation/endpoint.ts";

@@ -24,6 +24,7 @@ export { callTool, type ToolOutcome } from "./engine/schema/call-tool.ts";
 export { jsonSchemaOf, strictSchema } from "./engine/schema/json-schema.ts";
 export { credentialFor } from "./engine/secrets/credentials.ts";
 export { boundedSession } from "./engine/session/next-session.ts";
+export { savingSession } from "./engine/session/saving-session.ts";
 export { promptWithHistory } from "./engine/session/transcript.ts";
 export { updateRecord } from "./engine/state/update-record.ts";
 export {

@@ -8,7 +8,7 @@ import {
   type ChainOptions,
   defineChain,
 } from "@understudy/core";
-import { describeRoutes } from "@understudy/core/internal";
+import { describeRoutes, unknownChainOptions } from "@understudy/core/internal";
 import type { Member, Order } from "./order/order.ts";
 
 export interface FailoverOptions extends ChainOptions {
@@ -33,6 +33,7 @@ export function failover(members: readonly (AgentRuntime | Member)[], options: F
   return defineChain({
     ...chainOptions,
     id,
+    warnings: unknownChainOptions("failover", options, { order: true }),
     members: () => candidates,
     plan: order && ((request, context) => rank(order, request, context)),
   });

@@ -24,7 +24,7 @@ export function openaiCompat(options: OpenaiCompatOptions): AgentRuntime {
   }
   const preset: Preset = provider ? PRESETS[provider] : {};
   const service = { provider, efforts: commonEfforts, ...preset };
-  return defineHttpRuntime(provider ?? DEFAULT_ID, service, chatFormat(preset), options);
+  return defineHttpRuntime(provider ?? DEFAULT_ID, service, chatFormat(preset), options, { preset: true });
 }
 
 function commonEfforts(model: string | undefined): readonly Effort[] {

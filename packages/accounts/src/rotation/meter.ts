@@ -1,5 +1,5 @@
 import { type AgentRuntime, type Chain, type ChainDefinition, type ChainOptions, defineChain } from "@understudy/core";
-import { invalid } from "@understudy/core/internal";
+import { invalid, unknownChainOptions } from "@understudy/core/internal";
 import { stateOf } from "../pool/account-pool.ts";
 import type { AccountPool } from "../pool/definition.ts";
 import type { PoolState } from "../pool/pool-state.ts";
@@ -20,7 +20,8 @@ export interface MeterOptions extends ChainOptions {
 export function meter(runtime: AgentRuntime, options: MeterOptions): Chain {
   const { accounts, ...chain } = options;
   const members = [{ runtime }];
-  return defineChain({ ...metering(runtime, stateOf(accounts), chain), members: () => members });
+  const warnings = unknownChainOptions("meter", options, { accounts: true });
+  return defineChain({ ...metering(runtime, stateOf(accounts), chain), warnings, members: () => members });
 }
 
 /** What makes a chain around `runtime` answer to a pool. */

@@ -8,6 +8,7 @@ import {
   defineChain,
   type ProbeOptions,
 } from "@understudy/core";
+import { unknownChainOptions } from "@understudy/core/internal";
 import type { Account } from "../pool/account.ts";
 import { accountPool, stateOf } from "../pool/account-pool.ts";
 import type { AccountPool } from "../pool/definition.ts";
@@ -61,6 +62,7 @@ export function rotate(runtime: AgentRuntime, options: RotateOptions): Chain {
 
   return defineChain({
     ...metering(runtime, pool, chain),
+    warnings: unknownChainOptions("rotate", options, { accounts: true, only: true }),
 
     async members({ credentials }: ProbeOptions): Promise<readonly Candidate[]> {
       if (credentials !== undefined) return asItIs;

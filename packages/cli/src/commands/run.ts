@@ -1,9 +1,18 @@
-import type { AgentRequest, Effort, Permission } from "@understudy/core";
-import { checkRequest } from "@understudy/core/internal";
+import {
+  AgentError,
+  type AgentRequest,
+  type AgentRuntime,
+  defineChain,
+  type Effort,
+  type Permission,
+} from "@understudy/core";
+import { checkRequest, savingSession } from "@understudy/core/internal";
+import { EXIT } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";
-import { readImage, readSession, writeSession } from "../run/files.ts";
+import { readImage } from "../run/files.ts";
 import { showRun } from "../run/show-run.ts";
 import { readStdin } from "../terminal/input.ts";
+import { note } from "../terminal/output.ts";
 
 interface RunFlags {
   readonly runtime?: readonly string[];
@@ -15,34 +24,54 @@ interface RunFlags {
   readonly system?: string;
   readonly image?: readonly string[];
   readonly session?: string;
+  readonly runId?: string;
+  readonly wait?: boolean;
   readonly tenant?: string;
   readonly maxCost?: number;
   readonly timeout?: number;
   readonly idleTimeout?: number;
 }
 
-export async function run(invocation: Invocation<RunFlags>): Promise<undefined> {
-  const { flags, report } = invocation;
+export async function run(invocation: Invocation<RunFlags>): Promise<number | undefined> {
+  const { flags, report, signal } = invocation;
   // Checked here first, so that a slip in a flag is not hidden behind "no agent is installed".
-  const request = checkRequest(await requestOf(invocation), "understudy");
-  const home = await invocation.home();
-  const agent = await (flags.agent === undefined ? home.registry.chain(flags.runtime) : home.loadAgent(flags.agent));
-  const response = await showRun(agent.stream(request), home.warnings);
-  report(response, () => response.text);
-  if (flags.session) await writeSession(flags.session, response.session);
+  const asked = checkRequest(await requestOf(invocation), "understudy");
+  const file = flags.session
+    ? await (await import("../run/session-file.ts")).SessionFile.open(flags.session, signal)
+    : undefined;
+  try {
+    const request = file
+      ? savingSession(checkRequest({ ...asked, session: file.session }, "understudy"), file.save)
+      : asked;
+    const home = await invocation.home();
+    const agent = await (flags.agent === undefined ? home.registry.chain(flags.runtime) : home.loadAgent(flags.agent));
+    const response = await showRun((flags.wait ? waiting(agent) : agent).stream(request), home.warnings);
+    await file?.save(response.session);
+    report(response, () => response.text);
+    return file?.failure ? EXIT.failed : undefined;
+  } catch (error) {
+    if (AgentError.is(error) && error.session && error.attempts.length > 0) await file?.save(error.session);
+    throw error;
+  } finally {
+    await file?.close();
+    if (file?.failure) note(`error: ${file.failure}`, "red");
+  }
+}
+
+function waiting(runtime: AgentRuntime): AgentRuntime {
+  return defineChain({ id: runtime.id, waitForReset: true, members: () => [{ runtime }] });
 }
 
 async function requestOf({ operands: [typed], flags, signal }: Invocation<RunFlags>): Promise<AgentRequest> {
-  const { model, effort, permission, system, tenant } = flags;
+  const { model, effort, permission, system, tenant, runId } = flags;
   const readsStdin = typed === "-" || (typed === undefined && !process.stdin.isTTY);
   return {
-    ...{ model, effort, permission, system, tenant, signal },
+    ...{ model, effort, permission, system, tenant, runId, signal },
     prompt: readsStdin ? await readStdin(signal) : (typed ?? ""),
     cwd: flags.cwd ?? (flags.agent === undefined ? process.cwd() : undefined),
     images: flags.image && (await Promise.all(flags.image.map(readImage))),
-    session: flags.session ? await readSession(flags.session) : undefined,
     maxCostUsd: flags.maxCost,
-    timeoutMs: flags.timeout,
+    timeoutMs: flags.timeout ?? (flags.wait ? Infinity : undefined),
     idleTimeoutMs: flags.idleTimeout,
   };
 }

@@ -1,6 +1,6 @@
-import { access, constants, readFile, rename, stat, writeFile } from "node:fs/promises";
-import { dirname, extname } from "node:path";
-import type { Image, Session } from "@understudy/core";
+import { readFile, stat } from "node:fs/promises";
+import { extname } from "node:path";
+import type { Image } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
 import { invalid } from "../invocation.ts";
 
@@ -13,7 +13,7 @@ const MEDIA_TYPES: Readonly<Record<string, string>> = {
   ".webp": "image/webp",
 };
 
-async function readBounded(path: string): Promise<Buffer> {
+export async function readBounded(path: string): Promise<Buffer> {
   const stats = await stat(path);
   if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error("it is not a file of at most 32 MiB");
   return readFile(path);
@@ -26,23 +26,4 @@ export async function readImage(path: string): Promise<Image> {
     throw invalid(`Cannot read the image ${path}: ${messageOf(error)}`);
   });
   return { data, mediaType };
-}
-
-/** A missing or empty file starts a conversation. It fails now if the result could not be saved afterwards. */
-export async function readSession(path: string): Promise<Session | undefined> {
-  try {
-    await access(dirname(path), constants.W_OK);
-    const text = new TextDecoder().decode(await readBounded(path));
-    return text.trim() ? JSON.parse(text) : undefined;
-  } catch (error) {
-    const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" && syscall === "stat") return undefined;
-    throw invalid(`Cannot use the session file ${path}: ${messageOf(error)}`);
-  }
-}
-
-export async function writeSession(path: string, session: Session): Promise<void> {
-  const draft = `${path}.${crypto.randomUUID()}`;
-  await writeFile(draft, `${JSON.stringify(session, null, 2)}\n`, { mode: 0o600, flag: "wx" });
-  await rename(draft, path);
 }

@@ -29,6 +29,7 @@ export function antigravity(options: AntigravityOptions = {}): AgentRuntime {
     overrideEntry(CATALOG.antigravity, usesKey ? KEY_ONLY : undefined),
     usesKey ? options : { ...options, env: { ...options.env, ...NO_KEYS } },
     {
+      ownOptions: { auth: true },
       async plan(turn: CliTurn): ReturnType<typeof planAntigravity> {
         const invocation = await planAntigravity(turn);
         settingsProblems.set(turn, await prepareSettings(turn, auth));

@@ -20,6 +20,7 @@ export interface CodexOptions extends CliOptions {
  */
 export function codex(options: CodexOptions = {}): AgentRuntime {
   return cliRuntime(CATALOG.codex, options, {
+    ownOptions: { allowSecretsInArgv: true },
     plan: (turn) => planCodex(turn, options.allowSecretsInArgv === true),
     decode: (turn, report) => new CodexDecoder(turn, report),
     // It always asks for strict mode, which rejects any other schema.

@@ -1,6 +1,7 @@
 import { AgentError, type AgentRuntime, defineRuntime, type Price } from "@understudy/core";
 import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { effortLevels } from "@understudy/core/effort";
+import { unknownRuntimeOptions } from "@understudy/core/internal";
 import { describeCli } from "../account/describe.ts";
 import { providerOf } from "../account/sign-in.ts";
 import { checkHealth } from "../probes/health.ts";
@@ -8,11 +9,13 @@ import { listModels } from "../probes/models.ts";
 import { checkEntry } from "./check-entry.ts";
 import type { Cli, CliDriver } from "./driver.ts";
 import { LiveMode } from "./live-mode.ts";
-import type { CliOptions } from "./options.ts";
+import { CLI_OPTIONS, type CliOptions } from "./options.ts";
 import { runTurn } from "./run-turn.ts";
 
 /** Ending a process tree and emptying its temporary folder can take a while on a busy machine. */
 const CLEANUP_TIMEOUT_MS = 15_000;
+/** A CLI that takes its prompt as an argument has no more room than the system gives one. */
+const TOKENS_IN_ARGV = process.platform === "win32" ? 7000 : 32_000;
 
 /** The runtime for a CLI. Starts nothing. Throws `invalid_request` for a malformed entry or `baseUrl`. */
 export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver: CliDriver): AgentRuntime {
@@ -24,6 +27,7 @@ export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver
   const { id = entry.id, model, effort, permission, prices } = options;
   return defineRuntime({
     ...{ id, model, effort, permission, prices },
+    warnings: unknownRuntimeOptions(entry.id, given, { ...CLI_OPTIONS, ...driver.ownOptions }),
     cleanupTimeoutMs: CLEANUP_TIMEOUT_MS,
     run: (request) => runTurn(cli, live, request),
     standby: (request) => live.standby(request),
@@ -34,6 +38,11 @@ export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver
     efforts: (chosen) => effortLevels(entry, chosen ?? (entry.needsModel ? entry.models?.[0] : undefined)),
     nativeOutput: (schema, chosen) =>
       entry.features?.output === true && (driver.nativeOutput?.(schema, chosen) ?? true),
+    async contextTokens(chosen: string | undefined): Promise<number | undefined> {
+      if (/{{\s*prompt\s*}}/i.test(JSON.stringify([entry.args, entry.parts]))) return TOKENS_IN_ARGV;
+      const name = chosen ?? entry.models?.[0];
+      return name === undefined ? undefined : (await import("@understudy/pricing")).contextTokensOf(name);
+    },
     async price(answered: string): Promise<Price | undefined> {
       const { priceOf } = await import("@understudy/pricing");
       // A CLI with no family of its own serves other vendors' models, at their prices.

@@ -22,6 +22,8 @@ export interface Cli {
 
 /** What is particular to one CLI. The run flow does the rest. Per-run state belongs in the decoder. */
 export interface CliDriver {
+  /** The options that its factory takes beside `CliOptions`. */
+  readonly ownOptions?: Readonly<Record<string, true>>;
   /** May throw an `AgentError`, such as `unsupported`. */
   plan(turn: CliTurn): Invocation | Promise<Invocation>;
   decode(turn: CliTurn, report: Report): CliDecoder;

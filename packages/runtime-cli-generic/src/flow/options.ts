@@ -1,5 +1,6 @@
 import type { RuntimeOptions } from "@understudy/core";
 import type { EntryOverride } from "@understudy/core/catalog";
+import type { OptionNames } from "@understudy/core/internal";
 
 /** What every CLI factory takes. */
 export interface CliOptions extends RuntimeOptions {
@@ -21,3 +22,13 @@ export interface CliOptions extends RuntimeOptions {
   /** Changes to any field of the catalog entry. */
   readonly entry?: EntryOverride | undefined;
 }
+
+export const CLI_OPTIONS: OptionNames<Omit<CliOptions, keyof RuntimeOptions>> = {
+  binary: true,
+  env: true,
+  extraArgs: true,
+  configDir: true,
+  keepAliveMs: true,
+  maxIdleConnections: true,
+  entry: true,
+};

@@ -21,7 +21,10 @@ export async function prepareTurn(
     }
     given.warn("images_by_path", `${label} takes no images, so the model was asked to open them with its file tool.`);
   }
+  const { wholeRecord } = request;
+  const canRead = wholeRecord !== undefined && access.tools !== "no-tools";
   const prompt = composePrompt({
+    recordPath: canRead ? await folder.write("record/earlier-work.txt", wholeRecord) : undefined,
     prompt: request.prompt,
     history: given.resume?.unseen ?? request.history,
     system: features.system ? undefined : request.system,

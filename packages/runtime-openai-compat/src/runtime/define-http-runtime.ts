@@ -1,10 +1,11 @@
 import { type AgentRuntime, defineRuntime, type Price, type ProbeOptions, type TurnRequest } from "@understudy/core";
+import { unknownRuntimeOptions } from "@understudy/core/internal";
 import type { RejectedFields } from "../turn/model-client.ts";
 import { runTurn } from "../turn/run-turn.ts";
 import type { WireFormat } from "../turn/wire-format.ts";
 import { Endpoint } from "./endpoint.ts";
 import { onlyModel } from "./only-model.ts";
-import { checkOptions, type HttpRuntimeOptions } from "./options.ts";
+import { checkOptions, HTTP_OPTIONS, type HttpRuntimeOptions } from "./options.ts";
 import { checkHealth, listModels, type Probe } from "./probes.ts";
 import type { Service } from "./service.ts";
 
@@ -17,6 +18,7 @@ export function defineHttpRuntime(
   service: Service,
   format: WireFormat,
   options: HttpRuntimeOptions,
+  ownOptions: Readonly<Record<string, true>> = {},
 ): AgentRuntime {
   const { id = defaultId, model, effort, permission, prices, maxOutputTokens, promptCache = true } = options;
   checkOptions(id, options);
@@ -49,6 +51,11 @@ export function defineHttpRuntime(
     return priceOf(name, { provider: service.provider });
   }
 
+  async function listedContext(name: string | undefined): Promise<number | undefined> {
+    const { contextTokensOf } = await import("@understudy/pricing");
+    return name === undefined ? undefined : contextTokensOf(name, { provider: service.provider });
+  }
+
   return defineRuntime({
     id,
     model,
@@ -56,6 +63,8 @@ export function defineHttpRuntime(
     permission,
     prices,
     run: (request) => (service.needsModel && request.model === undefined ? turnOnOnlyModel(request) : turn(request)),
+    warnings: unknownRuntimeOptions(defaultId, options, { ...HTTP_OPTIONS, ...ownOptions }),
+    contextTokens: (name) => options.contextTokens ?? listedContext(name ?? service.defaultModel),
     describe: ({ credentials }) => endpoint.describe(credentials),
     healthCheck: async (probeOptions) => checkHealth(probe(probeOptions)),
     listModels: async (probeOptions) => listModels(probe(probeOptions)),

@@ -1,4 +1,5 @@
 import { AgentError, type RuntimeOptions } from "@understudy/core";
+import type { OptionNames } from "@understudy/core/internal";
 import type { Dispatcher } from "undici";
 
 /** What every HTTP runtime takes. A bad one throws `invalid_request` from the factory. */
@@ -12,18 +13,29 @@ export interface HttpRuntimeOptions extends RuntimeOptions {
   readonly dispatcher?: Pick<Dispatcher, "dispatch"> | undefined;
   /** The most tokens in one reply. Default: the server's own; 32,000 for Anthropic, which has none. */
   readonly maxOutputTokens?: number | undefined;
+  /** The size of the model's context, to which the record of earlier work is fitted. Default: the model's listed size. */
+  readonly contextTokens?: number | undefined;
   /** How many times a turn may run tools before it fails with `budget_exceeded`. Default 100. */
   readonly maxToolRounds?: number | undefined;
   /** `false` never asks Anthropic to cache the prompt. Default: it is asked when a request has tools or a history. */
   readonly promptCache?: boolean | undefined;
 }
 
+export const HTTP_OPTIONS: OptionNames<Omit<HttpRuntimeOptions, keyof RuntimeOptions>> = {
+  headers: true,
+  dispatcher: true,
+  maxOutputTokens: true,
+  contextTokens: true,
+  maxToolRounds: true,
+  promptCache: true,
+};
+
 export function invalidOption(id: string, problem: string): AgentError {
   return new AgentError({ kind: "invalid_request", message: `${id}: ${problem}`, runtime: id });
 }
 
 export function checkOptions(id: string, options: HttpRuntimeOptions): void {
-  for (const name of ["maxOutputTokens", "maxToolRounds"] as const) {
+  for (const name of ["maxOutputTokens", "maxToolRounds", "contextTokens"] as const) {
     const value = options[name];
     if (value === undefined || (Number.isInteger(value) && value > 0)) continue;
     throw invalidOption(id, `${name} must be a whole number above zero, not ${JSON.stringify(value)}.`);

@@ -4,9 +4,11 @@ import {
   type AgentRuntime,
   defineRuntime,
   type ErrorKind,
+  type PlanStep,
   type ProbeOptions,
   type RuntimeDefinition,
   type TargetDescription,
+  type ToolAction,
   type TurnEvent,
   type TurnRequest,
   type TurnResult,
@@ -15,13 +17,18 @@ import {
 import { callTool, credentialFor, sleep } from "@understudy/core/internal";
 import { checkScript, listOf, stepOf } from "../script-step.ts";
 
-/** A call that names one of the request's `tools` really runs it. Any other is only reported, with `output`. */
+/**
+ * A call that names one of the request's `tools` really runs it. Any other is only reported, with `output`, after
+ * `approve` has allowed it unless it is `readOnly`.
+ */
 export interface ScriptedToolCall {
   readonly name: string;
   readonly input?: unknown;
   readonly output?: string;
   readonly isError?: boolean;
   readonly readOnly?: boolean;
+  /** What it does, for its event and for `approve`. Default there: `other`. */
+  readonly action?: ToolAction;
   /** It never runs and gets no result. */
   readonly unfinished?: boolean;
 }
@@ -30,6 +37,7 @@ export interface ScriptedToolCall {
 export interface ScriptedTurn {
   readonly delayMs?: number;
   readonly reasoning?: string;
+  readonly plan?: readonly PlanStep[];
   readonly toolCalls?: readonly ScriptedToolCall[];
   /** The answer, or the chunks to stream it in. */
   readonly text?: string | readonly string[];
@@ -56,6 +64,8 @@ export interface ScriptedRuntimeOptions
     Pick<RuntimeDefinition, "model" | "effort" | "permission" | "prices"> {
   /** Default `scripted`. Give each member of a chain its own, since health is kept by it. */
   readonly id?: string;
+  /** The size of its model's context, to which a handoff is fitted. */
+  readonly contextTokens?: number;
 }
 
 export interface ScriptedRuntime extends AgentRuntime {
@@ -66,7 +76,8 @@ export interface ScriptedRuntime extends AgentRuntime {
 /** A runtime that answers from `script` with no process and no network, for testing chains and the code around them. */
 export function scriptedRuntime(script: RuntimeScript, options: ScriptedRuntimeOptions = {}): ScriptedRuntime {
   checkScript(script);
-  const { id = "scripted", model, effort, permission, prices, ...target } = options;
+  const { id = "scripted", model, effort, permission, prices, contextTokens, ...stated } = options;
+  const target = { ...stated, supports: { approvals: true, ...stated.supports } };
   const requests: TurnRequest[] = [];
   const runtime = defineRuntime({
     id,
@@ -74,6 +85,7 @@ export function scriptedRuntime(script: RuntimeScript, options: ScriptedRuntimeO
     effort,
     permission,
     prices,
+    contextTokens: () => contextTokens,
     describe({ credentials }: ProbeOptions): TargetDescription {
       if (!credentials || !target.provider) return target;
       const credential = credentialFor(credentials, target.provider);
@@ -91,16 +103,17 @@ export function scriptedRuntime(script: RuntimeScript, options: ScriptedRuntimeO
 async function* playTurn(
   id: string,
   turn: ScriptedTurn,
-  { tools = {}, signal }: TurnRequest,
+  request: TurnRequest,
 ): AsyncGenerator<TurnEvent, TurnResult, undefined> {
+  const { signal } = request;
   if (turn.delayMs) await sleep(turn.delayMs, signal);
   if (turn.reasoning) yield { type: "reasoning-delta", text: turn.reasoning };
-  for (const [index, { name, input = {}, readOnly, unfinished, output, isError }] of listOf(turn.toolCalls).entries()) {
+  if (turn.plan) yield { type: "plan", steps: turn.plan };
+  for (const [index, call] of listOf(turn.toolCalls).entries()) {
+    const { name, input = {}, readOnly, action, unfinished } = call;
     const callId = `call-${index + 1}`;
-    yield { type: "tool-call", id: callId, name, input, readOnly };
-    if (unfinished) continue;
-    const result = Object.hasOwn(tools, name) ? await callTool(tools, name, input, signal) : { output, isError };
-    yield { type: "tool-result", id: callId, ...result };
+    yield { type: "tool-call", id: callId, name, input, readOnly, action };
+    if (!unfinished) yield { type: "tool-result", id: callId, ...(await resultOf(callId, call, request)) };
   }
   const chunks = listOf(turn.text);
   for (const [index, text] of chunks.entries()) {
@@ -114,4 +127,14 @@ async function* playTurn(
     throw new AgentError({ message: `${id} was scripted to fail with ${error.kind}.`, ...error });
   }
   return { text: chunks.join(""), sessionId: turn.sessionId };
+}
+
+async function resultOf(
+  id: string,
+  { name, input = {}, readOnly, action = { kind: "other" }, output, isError }: ScriptedToolCall,
+  { tools = {}, approve, signal }: TurnRequest,
+): Promise<Pick<ScriptedToolCall, "output" | "isError">> {
+  if (Object.hasOwn(tools, name)) return callTool(tools, name, input, signal);
+  const leave = readOnly || !approve || (await approve({ id, name, input, action }));
+  return leave === true ? { output, isError } : { output: leave, isError: true };
 }

@@ -26,7 +26,7 @@ export interface Opening {
   readonly outer: RunState | undefined;
   /** What the journal starts with, when no enclosing chain hands one down. */
   readonly entries?: readonly JournalEntry[] | undefined;
-  /** On a durable run: resolves when the journal so far is in the store. */
+  /** On a run that must survive a crash: resolves when the journal so far is safe. Never rejects. */
   readonly stored?: (() => Promise<void>) | undefined;
 }
 
@@ -39,6 +39,7 @@ export function openRun<T>(request: AgentRequest<T>, scope: RunScope, opening: O
 
   function emit(event: AgentEvent, notes?: AttemptNotes): void {
     if (isKept(event)) journal.append(notes ? compact({ ...event, ...notes }) : event);
+    if (event.type === "attempt-start") void stored?.();
     scope.emit(event);
   }
 

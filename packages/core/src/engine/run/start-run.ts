@@ -9,6 +9,7 @@ import type { StoredRun } from "../durable/stored-run.ts";
 import type { AnswerEntry } from "../journal/entries.ts";
 import { policyOfRequest } from "../policy.ts";
 import { reopenTurn } from "../session/reopen-turn.ts";
+import { sessionSaverOf } from "../session/saving-session.ts";
 import { type ActiveRun, openRun, quietScope } from "./active-run.ts";
 import { checkRequest } from "./check-request.ts";
 import { createRun, type RunScope } from "./create-run.ts";
@@ -58,6 +59,7 @@ async function runLayer<T>(layer: Layer, given: AgentRequest<T>, scope: RunScope
   const policy = policyOfRequest(request, outer?.policy, startedAt);
   const { timeoutMs } = request;
   const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.stop(timeoutError(layer.id, timeoutMs)));
+  const save = outer ? undefined : sessionSaverOf(request);
   let stored: StoredRun | undefined;
   let run: ActiveRun<T> | undefined;
   try {
@@ -67,7 +69,9 @@ async function runLayer<T>(layer: Layer, given: AgentRequest<T>, scope: RunScope
       outer,
       policy: stored ? { ...policy, sessionId: stored.sessionId } : policy,
       entries: stored?.entries.length ? stored.entries : entries,
-      stored: stored?.flush,
+      stored: save
+        ? () => Promise.resolve(stored?.flush()).then(() => run && save(sessionOf(run).session))
+        : stored?.flush,
     });
     if (stored?.answer) return responseOf(run, stored.answer, await stored.outputFor(request), sessionOf(run).session);
     stored?.follow(run);
