@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, install, root } from "./workspace.mjs";
 
-const NAMES = ["ci-bot", "chat", "picker", "custom-runtime", "custom-cli", "custom-chain"];
+const NAMES = ["ci-bot", "chat", "picker", "queue-worker", "custom-runtime", "custom-cli", "custom-chain"];
 
 const [name] = process.argv.splice(2, 1);
 if (!NAMES.includes(name)) {

@@ -17,7 +17,7 @@ const ONE_DAY_MS = 86_400_000;
 
 export const PLACEHOLDERS: readonly string[] = [
   ...["prompt", "promptFile", "system", "model", "qualifier", "effort", "session", "schema", "baseUrl"],
-  ...["cwd", "tmp", "home", "timeout", "nonce", "instructions", "mcpServers", "item"],
+  ...["cwd", "tmp", "home", "timeout", "nonce", "instructions", "mcpServers", "item", "record"],
 ];
 
 /** The invocation that the entry's `args` and `parts` describe for this turn. */
@@ -78,6 +78,7 @@ export function valuesOf(turn: CliTurn): Values {
   return {
     ...{ prompt, system, model, cwd, tmp, home },
     promptfile: join(tmp, "prompt.txt"),
+    record: request.wholeRecord && turn.access.tools !== "no-tools" ? join(tmp, "record") : undefined,
     qualifier: qualifierOf(model),
     effort: request.effort,
     session: turn.resume?.id,

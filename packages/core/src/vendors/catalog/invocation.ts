@@ -25,7 +25,8 @@ export type Condition =
  *
  * Placeholders, in any letter case: `{{prompt}}`, `{{promptFile}}`, `{{system}}`, `{{instructions}}`, `{{model}}`,
  * `{{qualifier}}`, `{{effort}}`, `{{session}}`, `{{schema}}`, `{{baseUrl}}`, `{{cwd}}`, `{{tmp}}`, `{{home}}`,
- * `{{timeout}}`, `{{nonce}}` and `{{mcpServers}}`; with `each`, `{{item}}`. Values are never scanned for placeholders.
+ * `{{timeout}}`, `{{nonce}}` and `{{mcpServers}}`; with `each`, `{{item}}`. `{{record}}` is the folder that holds
+ * the whole of a shortened handoff. Values are never scanned for placeholders.
  * @experimental
  */
 export interface InvocationPart {

@@ -66,6 +66,7 @@ export const copilot: CatalogEntry = {
       files: { "system/run.instructions.md": "# Instructions\n{{system}}" },
     },
     resume: { args: ["--resume={{session}}"] },
+    record: { args: ["--add-dir", "{{record}}"] },
     images: { each: "image", args: ["--attachment", "{{item}}"] },
     fullAccess: { when: ["full-access"], args: ["--allow-all"] },
     noShell: { when: ["no-shell"], args: ["--allow-tool=write", "--deny-tool=shell", "--disallow-temp-dir"] },

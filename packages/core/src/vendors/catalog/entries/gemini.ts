@@ -98,6 +98,7 @@ export const gemini: CatalogEntry = {
       },
     }),
     resume: { args: ["--resume", "{{session}}"] },
+    record: { args: ["--include-directories", "{{record}}"] },
     images: { when: ["images"], args: ["--include-directories", "{{tmp}}/images"] },
     mcp: settings({ mcpServers: "{{mcpServers}}" }),
     // The allowlist outranks a server's `trust`, and only a policy outranks the allowlist.

@@ -145,6 +145,7 @@ export const opencode: CatalogEntry = {
     agent: { env: { OPENCODE_CONFIG_CONTENT: { agent: { "run-{{nonce}}": { mode: "primary" } } } } },
     limited: { unless: ["full-access"], env: allow({ "*": "deny" }, { formatter: false, lsp: false }) },
     readTools: { when: ["read-only"], env: allow({ read: "allow", grep: "allow", glob: "allow", todowrite: "allow" }) },
+    record: { env: allow({ external_directory: { "{{record}}/*": "allow" } }) },
     allowMcp: { each: "mcpServer", env: allow({ "{{item}}_*": "allow" }) },
     mcp: { env: { OPENCODE_CONFIG_CONTENT: { mcp: "{{mcpServers}}" } } },
   },

@@ -78,6 +78,7 @@ export const qwen: CatalogEntry = {
     effort: { files: { "settings.json": { model: { reasoningEffort: "{{effort}}" } } } },
     system: { args: ["--append-system-prompt={{system}}"] },
     resume: { args: ["--resume", "{{session}}"] },
+    record: { args: ["--include-directories={{record}}"] },
     // For a model that it does not know to see, it would drop the image and carry on.
     images: {
       when: ["images"],

@@ -1,0 +1,76 @@
+// What the journal costs as a run, or the conversation before it, grows tenfold.
+import { compare, inFreshProcess, measure } from "./lib/index.mjs";
+
+/** The usual size of each, and how many times one sample repeats the work. */
+const DIMENSIONS = {
+  "tool calls in a durable run that hands over": [200, 5],
+  "turns before a durable one": [10, 200],
+  "turns of a durable conversation, in all": [10, 10],
+};
+
+async function subject() {
+  const { memoryStore } = await import("@understudy/core");
+  const { failover } = await import("@understudy/failover");
+  const { scriptedRuntime } = await import("@understudy/testing");
+  const memory = memoryStore();
+  const written = { bytes: 0 };
+  const store = {
+    ...memory,
+    compareAndSet(key, version, value, options) {
+      written.bytes += key.length + JSON.stringify(value).length;
+      return memory.compareAndSet(key, version, value, options);
+    },
+  };
+  const calls = (count) =>
+    Array.from({ length: count }, (_, index) => ({
+      name: "write",
+      input: { path: `src/${index}.ts` },
+      output: "Saved. ".repeat(30),
+    }));
+  const run = (turns, session) => {
+    const members = turns.map((turn, index) => scriptedRuntime([turn], { id: `m${index}` }));
+    return failover(members, { store }).execute({ prompt: "Go on.", runId: crypto.randomUUID(), session });
+  };
+  const turn = (session) => run([{ toolCalls: calls(2), text: "Done. ".repeat(30) }], session);
+  async function conversation(turns) {
+    let session;
+    for (let count = 0; count < turns; count++) ({ session } = await turn(session));
+    return session;
+  }
+  return { written, calls, run, turn, conversation };
+}
+
+export async function sample(dimension, size, repeats) {
+  const { written, calls, run, turn, conversation } = await subject();
+  const session = dimension.startsWith("turns before") ? await conversation(size) : undefined;
+  const work = dimension.startsWith("tool")
+    ? () => run([{ toolCalls: calls(size), error: "refused" }, "Done."])
+    : () => (session ? turn(session) : conversation(size));
+  await work();
+  written.bytes = 0;
+  const { cpuMs } = await measure(async () => {
+    for (let count = 0; count < repeats; count++) await work();
+  });
+  return { cpuMs: cpuMs / repeats, kilobytes: written.bytes / repeats / 1000 };
+}
+
+export default async function () {
+  const rows = [];
+  for (const [dimension, [size, repeats]] of Object.entries(DIMENSIONS)) {
+    const at = (scale) => () => inFreshProcess(import.meta.url, "sample", [dimension, size * scale, repeats]);
+    const { usual, tenfold } = await compare({ usual: at(1), tenfold: at(10) }, { rounds: 3 });
+    const name = `${(size * 10).toLocaleString("en-US")} ${dimension}`;
+    const common = { against: `at ${size}`, atMost: 12 };
+    rows.push(
+      { name: `${name}: CPU`, value: tenfold.cpuMs, baseline: usual.cpuMs, ...common },
+      {
+        name: `${name}: written to the store`,
+        value: tenfold.kilobytes,
+        baseline: usual.kilobytes,
+        unit: "kB",
+        ...common,
+      },
+    );
+  }
+  return rows;
+}
