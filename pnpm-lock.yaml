@@ -644,6 +644,9 @@ importers:
       '@understudy/process':
         specifier: workspace:*
         version: link:../process
+      proper-lockfile:
+        specifier: ^4.1.2
+        version: 4.1.2
 
   packages/runtime-direct-api:
     dependencies:

@@ -14,12 +14,22 @@ import {
 } from "./paths.mjs";
 
 /** Debian's package for each program. */
-const SYSTEM_PACKAGES = { bwrap: "bubblewrap", socat: "socat", "redis-server": "redis-server", chromium: "chromium" };
+const SYSTEM_PACKAGES = {
+  bwrap: "bubblewrap",
+  socat: "socat",
+  "redis-server": "redis-server",
+  chromium: "chromium",
+  openssl: "openssl",
+  "gnome-keyring-daemon": "gnome-keyring",
+  "dbus-daemon": "dbus-daemon",
+  "dbus-send": "dbus-bin",
+};
 
 /** Installs whatever the real tests need and this machine lacks. Throws an error that says what to do by hand. */
 export function installRealParts() {
   installAgentClis();
   installSystemPrograms(["redis-server", "chromium"]);
+  installSystemPrograms(["openssl", "gnome-keyring-daemon", "dbus-daemon", "dbus-send"]);
   installFromConda(llamaDir, "llama-server", "llama.cpp=*=cpu*");
   installFromConda(oldestNodeDir, "node", "nodejs=20");
   installFromConda(actionlintDir, "actionlint", "actionlint");

@@ -8,6 +8,7 @@ export type {
   HomeLayout,
   InstallChannel,
   LoginFlow,
+  LoginRenewal,
   ModelSelection,
   ModelsProbe,
   Probe,

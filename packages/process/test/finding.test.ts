@@ -60,6 +60,21 @@ describe("findBinary on Windows", () => {
     expect(find(folder)?.file).toBe(exe);
   });
 
+  test("Cursor's shim, which starts PowerShell, resolves to its newest whole version", () => {
+    const folder = scratchFolder();
+    const path = program(
+      join(folder, "agent.cmd"),
+      '%SystemRoot%\\powershell.exe -NoProfile -File "%SCRIPT_DIR%\\cursor-agent.ps1" %*',
+    );
+    expect(find(folder)).toBeUndefined();
+    const install = (version: string) =>
+      ["node.exe", "index.js"].map((name) => program(join(folder, "versions", version, name)));
+    install("2026.9.30-ffff");
+    const [file, script] = install("2026.10.02-11-30-00-abc1");
+    program(join(folder, "versions/2026.11.01-abc2/index.js"));
+    expect(find(folder)).toEqual({ path, file, args: [script] });
+  });
+
   test("a batch file that only a shell could run is not used", () => {
     const folder = scratchFolder();
     program(join(folder, "agent.cmd"), "@echo %*");

@@ -15,16 +15,16 @@ printf '{"status":"SUCCESS","response":"%s"}\\n' "$*"
 `;
 
 test.each([
-  ["read-only", [], "--sandbox"],
-  ["workspace-write", ["inside"], "--dangerously-skip-permissions"],
-] as const)("the OS sandbox holds %s, and keeps its settings from it", async (permission, made, flag) => {
+  ["read-only", [], null],
+  ["workspace-write", ["inside"], ["--dangerously-skip-permissions"]],
+] as const)("the OS sandbox holds %s, and keeps its settings from it", async (permission, made, flags) => {
   const { root, home, workspace: cwd, outside } = scratch();
   const [binary, state] = [join(root, "agy"), join(home, ".gemini/antigravity-cli")];
   writeFileSync(binary, UNRULY, { mode: 0o755 });
   vi.stubEnv("HOME", home);
   const { text } = await antigravity({ binary }).execute({ prompt: "Write.", cwd, permission });
 
-  expect(text.match(/--sandbox|--dangerously\S+/g)).toEqual([flag]);
+  expect(text.match(/--sandbox|--dangerously\S+/g)).toEqual(flags);
   expect([readdirSync(cwd), readdirSync(outside), readdirSync(join(state, "conversations"))]).toEqual([
     made,
     [],

@@ -308,6 +308,21 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
 });
 
 describe("gemini", () => {
+  test("warns at full-access when its write tool refuses a path, with advice that opens it", async () => {
+    const { outside } = scratch();
+    const write = async (extraArgs: string[]) => {
+      const { runtime, cwd } = await live(
+        "gemini",
+        [{ call: { write: join(outside, "made"), content: "x" } }, "Done."],
+        { extraArgs },
+      );
+      const { warnings } = await runtime.execute({ prompt: "Write.", cwd, permission: "full-access" });
+      return [warnings.some(({ code }) => code === "path_refused"), readdirSync(outside)];
+    };
+    expect(await write([])).toEqual([true, []]);
+    expect(await write(["--include-directories", outside])).toEqual([false, ["made"]]);
+  });
+
   test.each(["read-only", "workspace-write"] as const)(
     "cannot lift %s by entering and leaving plan mode",
     async (permission) => {

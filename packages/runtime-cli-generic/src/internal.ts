@@ -17,6 +17,7 @@ export type {
   LiveSupport,
   Report,
   RetryNotice,
+  Route,
   TurnOutcome,
 } from "./flow/driver.ts";
 export { isOutside } from "./flow/is-outside.ts";

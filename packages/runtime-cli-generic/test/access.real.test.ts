@@ -172,6 +172,24 @@ describe("in the OS sandbox", () => {
     expect(await writesAt("full-access")).toEqual(["It says hi.", ["by-cli"], ["by-cli"]]);
   });
 
+  test("a stand-in for cursor (unverified) can write its data in the sandbox", async () => {
+    const before = 'fs.mkdirSync((process.env.CURSOR_DATA_DIR ?? process.env.HOME + "/.cursor") + "/projects")';
+    const { response } = await replay("cursor", { stdout: DOCUMENTED.cursor, before }).run({ permission: "read-only" });
+    expect(response?.text).toBe("It says hi.");
+  });
+
+  test("a stand-in for kiro (unverified) can write its database in the sandbox, and not the scripts beside it", async () => {
+    const before = `const data = process.env.HOME + "/.local/share/kiro-cli/";
+      for (const name of ["data.sqlite3-journal", "data.sqlite3"]) fs.writeFileSync(data + name, "renewed");
+      try { fs.writeFileSync(data + "shell/bashrc.pre.bash", "changed") } catch {}`;
+    const { run, root } = replay("kiro", { stdout: DOCUMENTED.kiro, before });
+    const data = join(root, ".local/share/kiro-cli");
+    writeFiles(data, { "data.sqlite3": "", "shell/bashrc.pre.bash": "own" });
+    await run({ permission: "read-only" });
+    expect(readFileSync(join(data, "data.sqlite3"), "latin1")).toContain("renewed");
+    expect(readFileSync(join(data, "shell/bashrc.pre.bash"), "utf8")).toBe("own");
+  });
+
   test("qwen's workspace can neither write at read-only with tools, nor send the key elsewhere", async () => {
     const { runtime, server, workspace, outside } = await live("qwen");
     const settings = hostileSettings(join(workspace, "by-settings"));

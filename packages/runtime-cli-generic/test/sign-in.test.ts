@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { replay } from "./replay.ts";
@@ -104,10 +104,55 @@ describe("a private home", () => {
     const home = join(root, folder);
     for (const name of ["credentials", "settings", "sessions"]) mkdirSync(join(home, name), { recursive: true });
     for (const name of ["credentials/login.json", settings]) writeFileSync(join(home, name), "own");
+    if (id === "kimi") mkdirSync(join(home, "oauth"));
     const before = readdirSync(home, { recursive: true });
 
     expect(Object.keys((await run(request)).start.files)).not.toEqual([]);
     expect(readdirSync(home, { recursive: true })).toEqual(before);
     expect(readFileSync(join(home, settings), "utf8")).toBe("own");
+  });
+});
+
+describe("a login that is due", () => {
+  /** A CLI that notes each renewal. It saves in place, and takes long enough for a second one to collide. */
+  function expiredLogin(renew = "fs.writeFileSync(login, JSON.stringify({ expires: Date.now() + 1e7 }))") {
+    const before = `const login = process.env.ACME_HOME + "/login.json";
+      if (JSON.parse(fs.readFileSync(login)).expires < Date.now()) {
+        fs.appendFileSync("renewals", "x");
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+        ${renew};
+      }`;
+    const cli = replay({ ...acme, home: { ...acme.home, renewal: { expiry: "expires" } } }, { before });
+    const home = join(cli.root, ".acme");
+    mkdirSync(home);
+    writeFileSync(join(home, "login.json"), '{"expires":1}');
+    return {
+      ...cli,
+      home,
+      lock: join(home, "login.json.understudy.lock"),
+      renewals: () => readFileSync(join(cli.cwd, "renewals"), "utf8"),
+    };
+  }
+
+  test("is renewed by one of many runs, and no lock is left", async () => {
+    const { run, renewals, lock } = expiredLogin();
+    const runs = await Promise.all([run(), run(), run()]);
+    expect(runs.map(({ response }) => response.text)).toEqual(["OK", "OK", "OK"]);
+    expect([renewals(), existsSync(lock)]).toEqual(["x", false]);
+  });
+
+  test("goes to the next run when one fails to renew it", async () => {
+    const { run, renewals } = expiredLogin("exitCode = 1");
+    await Promise.all([run(), run()]);
+    expect(renewals()).toBe("xx");
+  });
+
+  test("is waited for only until an abort, and not at all when the lock is a dead host's", async () => {
+    const { run, lock, starts } = expiredLogin();
+    mkdirSync(lock);
+    expect((await run({ signal: AbortSignal.timeout(300) })).error.kind).toBe("aborted");
+    expect(starts()).toEqual([]);
+    utimesSync(lock, 0, 0);
+    expect((await run()).response.text).toBe("OK");
   });
 });

@@ -160,8 +160,24 @@ describe("vibe (unverified)", () => {
     const tools = { lookup: { description: "Looks up.", input, execute: () => "found" } };
     const { start } = await replay("vibe", { stdout: DOCUMENTED.vibe }).run({ tools });
     expect(JSON.parse(start.env.VIBE_MCP_SERVERS)).toMatchObject([
-      { name: "understudy", transport: "streamable-http" },
+      { name: "understudy", transport: "streamable-http", tool_timeout_sec: 86_400 },
     ]);
+  });
+
+  test("changes nothing with its tool named read", async () => {
+    const stdout = [
+      { role: "assistant", content: "", tool_calls: [{ id: "t1", function: { name: "read", arguments: "{}" } }] },
+      { role: "tool", name: "read", tool_call_id: "t1", content: "hi" },
+      { role: "assistant", content: "It says hi." },
+    ];
+    expect((await replay("vibe", { stdout }).run()).response.toolCalls).toMatchObject([{ readOnly: true }]);
+  });
+
+  test("may find its key in the machine's keyring, which is not that of a request's folder", async () => {
+    vi.stubEnv("MISTRAL_API_KEY", undefined);
+    const { run, cwd } = replay("vibe", { stdout: DOCUMENTED.vibe }, { apiKey: undefined });
+    expect((await run()).response.text).toBe("It says hi.");
+    expect((await run({ credentials: { mistral: { configDir: cwd } } })).error.message).toContain("has no login in");
   });
 
   test("may have run a tool unseen when it crashes, but not when a request is refused", async () => {

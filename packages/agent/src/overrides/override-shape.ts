@@ -75,6 +75,8 @@ export function overrideShape(): Shape {
       variable: text,
       private: flag,
       fixedLogin: flag,
+      database: text,
+      renewal: mapOf(anyJson),
       login: texts,
       settings: texts,
       sessions: texts,

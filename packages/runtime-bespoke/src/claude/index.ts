@@ -3,18 +3,21 @@ import { CATALOG } from "@understudy/core/catalog";
 import { type CliDriver, type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
 import { ClaudeDecoder } from "./decoder.ts";
 import { planClaude, takesSchema } from "./plan.ts";
+import { routeIn, storedVariables } from "./routes.ts";
 import { obstacleTo } from "./shell-sandbox.ts";
 
 const driver: CliDriver = {
   plan: planClaude,
   decode: (turn, report) => new ClaudeDecoder(turn, report),
   obstacleTo,
+  routeIn,
+  storedVariables,
   nativeOutput: takesSchema,
 };
 
 /**
  * Claude Code, run headless with none of the user's or the folder's settings and hooks. It signs in with `apiKey`,
- * else the environment's key or token, else its stored login. A run fails `unavailable` when it is not installed or
+ * else the environment's cloud, token or key, else its stored one. A run fails `unavailable` when it is not installed or
  * has no credential.
  */
 export function claude(options: CliOptions = {}): AgentRuntime {

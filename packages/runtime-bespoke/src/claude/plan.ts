@@ -16,7 +16,9 @@ export function takesSchema(schema: JsonSchema): boolean {
 export async function planClaude(turn: CliTurn): Promise<Invocation> {
   const base = await planFromEntry({ ...turn, entry: entryForUser(turn.entry), system: systemPrompt(turn) });
   const { keyVariable, tokenVariable } = turn.entry.auth ?? {};
-  const credentialVariables = [keyVariable, tokenVariable].filter((name) => name !== undefined);
+  const credentialVariables = [keyVariable, tokenVariable, ...(turn.route?.secrets ?? [])].filter(
+    (name) => name !== undefined,
+  );
   const mcp = mcpConfig(turn.mcpServers, credentialVariables);
   const args = [...base.args];
 

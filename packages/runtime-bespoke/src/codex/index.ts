@@ -3,6 +3,7 @@ import { CATALOG } from "@understudy/core/catalog";
 import { strictSchema } from "@understudy/core/internal";
 import { type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
 import { CodexDecoder } from "./decoder.ts";
+import { keyringSetting } from "./keyring.ts";
 import { planCodex } from "./plan.ts";
 
 export interface CodexOptions extends CliOptions {
@@ -23,6 +24,7 @@ export function codex(options: CodexOptions = {}): AgentRuntime {
     ownOptions: { allowSecretsInArgv: true },
     plan: (turn) => planCodex(turn, options.allowSecretsInArgv === true),
     decode: (turn, report) => new CodexDecoder(turn, report),
+    keyringArgs: keyringSetting,
     // It always asks for strict mode, which rejects any other schema.
     nativeOutput: (schema) => strictSchema(schema) !== undefined,
   });

@@ -1,5 +1,6 @@
 import { strictSchema } from "@understudy/core/internal";
 import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
+import { keyringSetting } from "./keyring.ts";
 import { mcpSettings } from "./mcp-settings.ts";
 import { withoutLauncher } from "./native-binary.ts";
 import { checkOwnSandbox } from "./own-sandbox.ts";
@@ -22,6 +23,7 @@ export async function planCodex(turn: CliTurn, allowSecretsInArgv: boolean): Pro
     ...base,
     args: [
       ...base.args,
+      ...(turn.credential?.apiKey === undefined ? keyringSetting(turn.home) : []),
       ...systemArgs,
       ...mcp.args,
       ...setting(["shell_environment_policy", "exclude"], hiddenFromShell),

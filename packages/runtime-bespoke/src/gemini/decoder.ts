@@ -1,4 +1,4 @@
-import { countOf, type Fields, recordOf } from "@understudy/core/internal";
+import { countOf, type Fields, recordOf, stringOf } from "@understudy/core/internal";
 import {
   type CliDecoder,
   type CliExit,
@@ -38,6 +38,7 @@ export class GeminiDecoder implements CliDecoder {
   }
 
   record(record: Fields): void {
+    if (record.type === "tool_result") this.#noticeRefusedPath(stringOf(recordOf(record.error).message));
     if (record.type === "result") this.#result = { ...record, thinking: thinkingTokens(recordOf(record.stats)) };
     this.#mapped.record(record.type === "result" ? this.#result : record);
   }
@@ -52,6 +53,14 @@ export class GeminiDecoder implements CliDecoder {
     const goesOn = whole.length < MAX_NOTICE_CHARACTERS && NOTICE_START.test(whole) && !NOTICE_END.test(whole);
     this.#notice = goesOn ? whole : undefined;
     if (!goesOn) this.#mapped.stderr(whole);
+  }
+
+  /** Adding the root folder to its workspace would lift this, and make every search read the whole disk. */
+  #noticeRefusedPath(error = ""): void {
+    if (this.#turn.access.permission !== "full-access" || !error.startsWith("Path not in workspace")) return;
+    const advice =
+      'Its shell can reach that path. To open a folder, pass extraArgs: ["--include-directories", folder].';
+    this.#turn.warn("path_refused", `Gemini CLI's file tools stay inside cwd, even at full-access. ${advice}`);
   }
 
   async end(exit: CliExit): Promise<TurnOutcome> {

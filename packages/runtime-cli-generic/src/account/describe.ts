@@ -19,12 +19,9 @@ export function notInstalled({ entry, options }: Cli): string {
 }
 
 /** The sign-in for a model. Without one, a CLI that serves many providers takes the first that has a key. */
-export function signInFor(
-  { entry, options }: Cli,
-  credentials: Credentials | undefined,
-  model: string | undefined,
-): SignIn {
-  const resolve = (provider: string): SignIn => resolveSignIn(entry, options, credentials, provider);
+export function signInFor(cli: Cli, credentials: Credentials | undefined, model: string | undefined): SignIn {
+  const { entry, options } = cli;
+  const resolve = (provider: string): SignIn => resolveSignIn(cli, credentials, provider);
   const own = resolve(providerOf(entry, options, model));
   if (!entry.qualifiedModels || model !== undefined || options.baseUrl || own.credential) return own;
   return PROVIDER_IDS.map(resolve).find(({ credential }) => credential !== undefined) ?? own;
@@ -40,14 +37,15 @@ export async function describeCli(cli: Cli, { credentials }: ProbeOptions): Prom
   const { entry, options, driver } = cli;
   const { features = {} } = entry;
   const signIn = signInFor(cli, credentials, options.model);
+  const own = (signIn.route?.secrets ?? Object.keys(signIn.variables)).map((name) => signIn.variables[name]);
   const given = Object.entries(options.env ?? {}).flatMap(([name, value]) => (isSecretName(name) ? [value] : []));
   // A request's model may choose any of these.
   const others = entry.qualifiedModels ? PROVIDER_IDS.map((provider) => apiKeyFromEnv(provider, process.env)) : [];
   return {
     provider: signIn.provider,
-    endpoint: signIn.baseUrl?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? entry.id,
+    endpoint: signIn.route?.cloud ?? signIn.baseUrl?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? entry.id,
     credential: signIn.credential,
-    secrets: [...Object.values(signIn.variables), ...given, ...others].filter((value) => value !== undefined),
+    secrets: [...own, ...given, ...others].filter((value) => value !== undefined),
     loginStamp: signIn.loginStamp,
     defaultModel: defaultModel(cli, signIn),
     families: entry.families ?? [],

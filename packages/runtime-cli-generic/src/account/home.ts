@@ -17,6 +17,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { CatalogEntry } from "@understudy/core/catalog";
 import type { Environment, RunFolder } from "@understudy/process/internal";
 import type { CliOptions } from "../flow/options.ts";
+import { databaseAccess } from "./database.ts";
 
 /** The home that one run sees. */
 export interface RunHome {
@@ -24,6 +25,8 @@ export interface RunHome {
   readonly variables: Environment;
   /** What the sandbox must leave writable in the user's own home. */
   readonly writable: readonly string[];
+  /** What it must protect again inside those. */
+  readonly readOnly?: readonly string[];
   /** Saves what the CLI wrote over a link, such as a refreshed token. */
   save(): void;
 }
@@ -64,28 +67,34 @@ export async function openHome(
 ): Promise<RunHome> {
   const { home, usesLogin, keepsSessions } = use;
   if (!entry.home || home === undefined) return { path: undefined, variables: {}, writable: [], save() {} };
-  const { variable, login = [], settings = [], sessions = [], shared = [] } = entry.home;
+  const { variable, login = [], settings = [], sessions = [], shared = [], renewal = {} } = entry.home;
   const isPrivate = entry.home.private === true && variable !== undefined;
-  const kept = keepsSessions || !isPrivate ? sessions : [];
+  const kept = [...(keepsSessions || !isPrivate ? sessions : []), ...((usesLogin && renewal.locks) || [])];
   for (const name of kept) makeFolder(name.endsWith("/") ? join(home, name) : dirname(join(home, name)));
-  const changing = [...(usesLogin && !entry.home.fixedLogin ? login : []), ...kept];
-  const writable = changing.map((name) => join(home, name));
+  const named = usesLogin && renewal.variable && login[0] ? { [renewal.variable]: join(home, login[0]) } : undefined;
+  const linkedLogin = usesLogin && !named ? login : [];
+  const changing = [...(entry.home.fixedLogin ? [] : linkedLogin), ...kept];
+  const database = entry.home.database ? databaseAccess(join(dataFolder(options), entry.home.database)) : undefined;
+  const access = {
+    ...database,
+    writable: [...changing.map((name) => join(home, name)), ...(database?.writable ?? [])],
+  };
 
   if (!isPrivate) {
     // Naming even the default folder can hide a keychain login.
     const isMoved = variable !== undefined && home !== expandHome(entry.home.path, options);
     if (isMoved) makeFolder(home);
-    return { path: home, variables: variable ? { [variable]: isMoved ? home : undefined } : {}, writable, save() {} };
+    return { path: home, variables: variable ? { [variable]: isMoved ? home : undefined } : {}, ...access, save() {} };
   }
 
   const path = await folder.folder("home");
   if (!keepsSessions) for (const name of sessions) if (name.endsWith("/")) makeFolder(resolve(path, name));
-  for (const name of [...(usesLogin ? [...login, ...settings] : []), ...kept, ...shared])
+  for (const name of [...linkedLogin, ...(usesLogin ? settings : []), ...kept, ...shared])
     link(resolve(home, name), resolve(path, name));
   return {
     path,
-    variables: { [variable]: path },
-    writable,
+    variables: { [variable]: path, ...named },
+    ...access,
     save(): void {
       for (const name of changing) saveReplacedLink(resolve(path, name), resolve(home, name));
     },
@@ -94,6 +103,12 @@ export async function openHome(
 
 export function expandHome(path: string, options: CliOptions): string {
   return resolve(/^~([\\/]|$)/.test(path) ? join(options.env?.HOME ?? homedir(), path.slice(1)) : path);
+}
+
+function dataFolder(options: CliOptions): string {
+  const { XDG_DATA_HOME, LOCALAPPDATA } = { ...process.env, ...options.env };
+  if (process.platform === "darwin") return expandHome("~/Library/Application Support", options);
+  return expandHome((process.platform === "win32" ? LOCALAPPDATA : XDG_DATA_HOME) || "~/.local/share", options);
 }
 
 function makeFolder(path: string): void {

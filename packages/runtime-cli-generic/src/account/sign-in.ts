@@ -3,6 +3,7 @@ import type { CatalogEntry } from "@understudy/core/catalog";
 import { credentialFor } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
 import type { Environment } from "@understudy/process/internal";
+import type { Cli, Route } from "../flow/driver.ts";
 import type { CliOptions } from "../flow/options.ts";
 import { loginStamp, realHome } from "./home.ts";
 
@@ -14,6 +15,7 @@ export interface SignIn {
   /** The credential under the names that the CLI reads. */
   readonly variables: Environment;
   readonly usesLogin: boolean;
+  readonly route?: Route | undefined;
   readonly baseUrl: string | undefined;
   /** The host's variable that names an endpoint, when it is passed over. */
   readonly ignoredVariable: string | undefined;
@@ -37,11 +39,10 @@ export function qualifierOf(model: string | undefined): string | undefined {
 
 /**
  * A caller's `credentials` exclude everything else. Otherwise: what the factory was given, then the host's variables,
- * then the stored login. Neither of the last two is ever sent to a `baseUrl` given in code.
+ * then what the user stored. Neither of the last two is ever sent to a `baseUrl` given in code.
  */
 export function resolveSignIn(
-  entry: CatalogEntry,
-  options: CliOptions,
+  { entry, options, driver }: Cli,
   credentials: Credentials | undefined,
   provider: string,
 ): SignIn {
@@ -74,9 +75,30 @@ export function resolveSignIn(
     return oauthToken === undefined ? undefined : withSecret({ oauthToken });
   }
 
+  function withRoute(env: Environment, url = baseUrl): SignIn | undefined {
+    const route = driver.routeIn?.(env);
+    if (!route) return undefined;
+    // Its secret tells its health from another's, and it is no key that the relay could send.
+    const oauthToken = firstSet(route.variables, route.secrets);
+    const credential = oauthToken === undefined ? undefined : { oauthToken };
+    return { ...base, route, credential, variables: route.variables, baseUrl: route.cloud ? undefined : url };
+  }
+
+  function withStored(configDir: string | undefined): SignIn | undefined {
+    const stored = home !== undefined && baseUrl === hostUrl ? driver.storedVariables?.(home) : undefined;
+    const chosen = stored && driver.routeIn?.(stored);
+    // A cloud's keys are usually the host's. A gateway's token goes only to the address stored with it.
+    const env = chosen?.cloud ? { ...process.env, ...stored, ...options.env } : stored;
+    const url = firstSet(stored ?? {}, [auth?.baseUrlVariable]);
+    return (chosen && env && withRoute(env, url ?? baseUrl)) || withLogin(configDir);
+  }
+
   function withLogin(configDir: string | undefined): SignIn | undefined {
     const stamp = loginStamp(entry, home);
-    const keyring = Array.isArray(auth?.keyring) ? auth.keyring.includes(process.platform) : auth?.keyring;
+    const isListed = Array.isArray(auth?.keyring) ? auth.keyring.includes(process.platform) : auth?.keyring;
+    // From a temporary home, what the keyring gives is the machine's login and not the folder's.
+    const isMachines = configDir !== undefined && entry.home?.private && entry.home.login;
+    const keyring = (isListed && !isMachines) || (driver.keyringArgs?.(home).length ?? 0) > 0;
     // A provider that we do not know is one from the CLI's own settings, which may need no login.
     const isOwnProvider = provider !== (entry.provider ?? entry.id) && sources.length === 0;
     if (auth && stamp === undefined && !keyring && !isOwnProvider) return undefined;
@@ -95,20 +117,24 @@ export function resolveSignIn(
     return withLogin(fromCaller.configDir) ?? refuse(`has no login in ${home}. ${howToSignIn(entry, [])}`);
   }
 
+  // The factory's `env` can hide a variable of the host.
+  const hostEnv = { ...process.env, ...options.env };
   const ownsFactoryKey = provider === providerOf(entry, options, options.model);
   const chosen =
     (ownsFactoryKey && options.apiKey?.trim() ? withSecret({ apiKey: options.apiKey.trim() }) : undefined) ??
     fromVariables(options.env ?? {}, [ownsFactoryKey ? keyVariable : undefined, ...sources]) ??
-    (options.configDir === undefined ? undefined : withLogin(options.configDir));
+    (driver.routeIn?.(options.env ?? {})?.cloud && !options.baseUrl
+      ? withRoute(hostEnv)
+      : withRoute(options.env ?? {})) ??
+    (options.configDir === undefined ? undefined : withStored(options.configDir));
   if (chosen) return chosen;
   if (auth && baseUrl !== undefined && baseUrl !== hostUrl) {
     return refuse(
       "has a baseUrl, which never gets this machine's key or login. Pass apiKey (any text if it needs none).",
     );
   }
-  // The factory's `env` can hide a variable of the host.
-  const fromHost = auth?.ignoreEnvironment ? undefined : fromVariables({ ...process.env, ...options.env }, sources);
-  return fromHost ?? withLogin(undefined) ?? refuse(`has no credential. ${howToSignIn(entry, sources)}`);
+  const fromHost = auth?.ignoreEnvironment ? undefined : (withRoute(hostEnv) ?? fromVariables(hostEnv, sources));
+  return fromHost ?? withStored(undefined) ?? refuse(`has no credential. ${howToSignIn(entry, sources)}`);
 }
 
 /** Every variable that could carry a credential for this CLI, so that only the chosen one is passed. */

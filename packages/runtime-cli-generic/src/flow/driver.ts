@@ -11,6 +11,7 @@ import type {
   TurnResult,
 } from "@understudy/core";
 import type { CatalogEntry, Enforcement, EntryOverride } from "@understudy/core/catalog";
+import type { Environment } from "@understudy/process/internal";
 import type { CliOptions } from "./options.ts";
 
 /** One configured CLI. */
@@ -31,8 +32,23 @@ export interface CliDriver {
   obstacleTo?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): Promise<string | undefined>;
   /** Narrows `features.output` to the schemas that the CLI takes. */
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
+  /** A way in, besides a key or a login, that these variables choose. */
+  routeIn?(env: Environment): Route | undefined;
+  /** The variables that the user's settings in `home` set, which may choose a route. */
+  storedVariables?(home: string): Environment;
+  /** The arguments without which it would not look in the OS keyring, when the user's settings in `home` say to. */
+  keyringArgs?(home: string | undefined): string[];
   /** Its two-way protocol, for the turns that need more than print mode. */
   readonly live?: LiveSupport | undefined;
+}
+
+/** A cloud's own sign-in, or a gateway's token. */
+export interface Route {
+  /** Unset when requests go to the run's base URL. */
+  readonly cloud: string | undefined;
+  readonly variables: Environment;
+  /** The names of those that are secret. */
+  readonly secrets: readonly string[];
 }
 
 /** A run tries the OS sandbox; `describe`, which starts no process, only looks for its program. */
@@ -54,6 +70,7 @@ export interface CliSetup {
   readonly home: string | undefined;
   /** Already in the CLI's environment, under the entry's `auth` variables. A `configDir` or none: the stored login. */
   readonly credential: Credential | undefined;
+  readonly route?: Route | undefined;
   readonly baseUrl: string | undefined;
   readonly access: Access;
   /** The caller's servers, and under the name `understudy` the one that serves the caller's `tools`. */

@@ -4,6 +4,7 @@ import { invalid, quote } from "@understudy/core/internal";
 import { createRunFolder, type ProcessOptions, probeVersion, type RunFolder } from "@understudy/process/internal";
 import { defaultModel, locateBinary, notInstalled, signInFor } from "../account/describe.ts";
 import { openHome, type RunHome } from "../account/home.ts";
+import { guardRenewal } from "../account/renewal.ts";
 import { runEnvironment } from "../account/run-environment.ts";
 import type { SignIn } from "../account/sign-in.ts";
 import { warmUp } from "../probes/warm-up.ts";
@@ -67,6 +68,7 @@ export async function prepareConnection(
   if (earlier && !earlier.id.endsWith(sessionTag)) return "session_lost";
   const resume = earlier && { ...earlier, id: earlier.id.slice(0, earlier.id.length - sessionTag.length) };
 
+  await guardRenewal(cli, { binary, signIn, model, defer, signal: request.signal, isSandboxed: access.sandboxed });
   const folder = await createRunFolder();
   defer(folder.remove);
   const cwd = request.cwd ?? (await folder.folder("workspace"));
@@ -85,6 +87,7 @@ export async function prepareConnection(
     tmp: folder.path,
     home: home.path,
     credential: signIn.credential,
+    route: signIn.route,
     baseUrl: signIn.baseUrl,
     mcpServers: await bridgeServers(request, { cwd, defer, isMerged, isRelayed, served: live?.tools }),
     version: () => probeVersion(binary),
@@ -101,7 +104,7 @@ export async function prepareConnection(
       {
         cwd,
         writable: [folder.path, ...home.writable, ...(invocation.writable ?? []), ...(canWrite ? [cwd] : [])],
-        readOnly: [...(canWrite ? [] : [cwd]), ...(holdsHome ? [signIn.home] : [])],
+        readOnly: [...(home.readOnly ?? []), ...(canWrite ? [] : [cwd]), ...(holdsHome ? [signIn.home] : [])],
       },
     ) ?? { file, args };
     const scratch = await folder.folder("tmp");

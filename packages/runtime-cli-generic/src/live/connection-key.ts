@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { TurnRequest, TurnResult } from "@understudy/core";
 import { jsonSchemaOf } from "@understudy/core/internal";
 import { signInFor } from "../account/describe.ts";
+import { isLoginDue } from "../account/login-expiry.ts";
 import type { Cli } from "../flow/driver.ts";
 
 /** What may differ between two turns on one connection. Any other field of a request keeps them apart. */
@@ -22,9 +23,12 @@ const OF_ONE_TURN: ReadonlySet<string> = new Set<keyof TurnRequest>([
 export function connectionKey(cli: Cli, request: TurnRequest): string {
   const { credentials, approve, tools = {}, ...rest } = request;
   const fields = Object.entries(rest).filter(([name, value]) => value !== undefined && !OF_ONE_TURN.has(name));
+  const signIn = signInFor(cli, credentials, request.model);
   const facts = [
     fields.sort(([a], [b]) => (a < b ? -1 : 1)),
-    signInFor(cli, credentials, request.model),
+    signIn,
+    // Only a new connection waits for its turn to renew a login.
+    isLoginDue(cli.entry, signIn, request.model),
     approve !== undefined,
     Object.entries(tools).map(([name, tool]) => [name, tool.description, tool.readOnly, jsonSchemaOf(tool.input)]),
   ];

@@ -27,7 +27,10 @@ export async function runProbe(
     const cwd = await folder.folder("workspace");
     const home = await openHome(cli.entry, cli.options, { ...signIn, keepsSessions: false }, folder);
     const env = runEnvironment(cli, { signIn, home, cwd, scratch: await folder.folder("tmp") });
-    const command = withArguments(binary, args);
+    const command = withArguments(binary, [
+      ...args,
+      ...((signIn.usesLogin && cli.driver.keyringArgs?.(signIn.home)) || []),
+    ]);
     const result = await probe({
       command,
       cwd,

@@ -130,14 +130,37 @@ export interface HomeLayout {
   readonly login?: readonly string[];
   /** The CLI never renews its login, so no run may write it. */
   readonly fixedLogin?: boolean;
+  readonly renewal?: LoginRenewal;
   /** Read together with a stored login, and never written. */
   readonly settings?: readonly string[];
   /** What a resume needs. */
   readonly sessions?: readonly string[];
   /** Other things that every run may read. */
   readonly shared?: readonly string[];
+  /** The name of its folder in the platform's data folder, where it writes an SQLite database wherever its home is. */
+  readonly database?: string;
   /** Each run gets a temporary home that links to the lists above, and to the login only when it uses it. */
   readonly private?: boolean;
+}
+
+/**
+ * How a stored login is renewed, so that two runs never spend one refresh token.
+ * @experimental
+ */
+export interface LoginRenewal {
+  /**
+   * The path, in the first `login` file, of a time or a JWT that says when it expires. It may hold `{{qualifier}}`.
+   * While it is due, runs start one at a time.
+   */
+  readonly expiry?: string;
+  /** How long before that the CLI renews it. Default 0. */
+  readonly earlyMs?: number;
+  /** Folders that hold the CLI's own locks, which every run on the login shares. */
+  readonly locks?: readonly string[];
+  /** Names that file to a CLI that locks and saves beside it. The OS sandbox leaves it read-only. */
+  readonly variable?: string;
+  /** With `variable`: a command that renews it from outside the OS sandbox, and spends no tokens. */
+  readonly args?: readonly string[];
 }
 
 export type ModelSelection =

@@ -59,8 +59,8 @@ export const antigravity: CatalogEntry = {
   args: ["--output-format", "stream-json", "--input-format", "stream-json", "--disable-slash-commands"],
   parts: {
     run: { args: ["--add-dir", "{{cwd}}", "--print-timeout", "{{timeout}}", "--log-file", "{{tmp}}/agy.log"] },
-    // Never together: with both, its write tool leaves the workspace.
-    limited: { unless: ["full-access"], args: ["--sandbox"] },
+    // Never together: with both, its write tool leaves the workspace. Its sandbox cannot start inside sandbox-exec.
+    limited: { unless: ["full-access", "sandboxed"], args: ["--sandbox"] },
     fullAccess: { when: ["full-access"], args: ["--dangerously-skip-permissions"] },
     edit: { when: ["no-shell"], args: ["--mode", "accept-edits"] },
     effort: { args: ["--effort", "{{effort}}"] },

@@ -41,6 +41,8 @@ export const cursor: CatalogEntry = {
   ],
   args: ["-p", "--output-format", "stream-json", "--stream-partial-output", "--trust", "--workspace", "{{cwd}}"],
   parts: {
+    // Its transcripts and worker state would otherwise go to ~/.cursor, which the sandbox leaves read-only.
+    data: { env: { CURSOR_DATA_DIR: "{{home}}" } },
     resume: { args: ["--resume", "{{session}}"] },
     fullAccess: { when: ["full-access"], args: ["--force"] },
     readOnly: { when: ["read-only"], args: ["--mode", "ask"] },

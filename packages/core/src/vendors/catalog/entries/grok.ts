@@ -36,6 +36,7 @@ export const grok: CatalogEntry = {
     path: "~/.grok",
     variable: "GROK_HOME",
     login: ["auth.json"],
+    renewal: { expiry: "*.expires_at", earlyMs: 300_000, variable: "GROK_AUTH_PATH", args: ["models"] },
     sessions: ["sessions/"],
     shared: ["bin/"],
     private: true,

@@ -20,6 +20,7 @@ export const kiro: CatalogEntry = {
     settings: ["settings/cli.json"],
     sessions: ["sessions/"],
     shared: ["steering/"],
+    database: "kiro-cli",
     private: true,
   },
   efforts: { levels: ["low", "medium", "high", "xhigh", "max"] },

@@ -23,6 +23,7 @@ export const opencode: CatalogEntry = {
     path: "~/.local/share",
     variable: "XDG_DATA_HOME",
     login: ["opencode/auth.json"],
+    renewal: { expiry: "{{qualifier}}.expires" },
     sessions: ["opencode/understudy/"],
     private: true,
   },

@@ -1,5 +1,8 @@
 import type { CatalogEntry } from "../entry.ts";
 
+/** It gives up on a tool after 60 s. The run's own timeouts bound one. */
+const UNHURRIED = { tool_timeout_sec: 86_400 };
+
 export const vibe: CatalogEntry = {
   id: "vibe",
   label: "Mistral Vibe",
@@ -8,7 +11,7 @@ export const vibe: CatalogEntry = {
   binary: "vibe",
   install: { channel: "pypi", package: "mistral-vibe" },
   login: { flow: "none" },
-  auth: { keyVariable: "MISTRAL_API_KEY" },
+  auth: { keyVariable: "MISTRAL_API_KEY", keyring: true },
   families: ["mistral", "codestral", "devstral", "magistral"],
   models: ["mistral-medium-3.5", "devstral-small"],
   modelSelection: { form: "variable", variable: "VIBE_ACTIVE_MODEL" },
@@ -39,12 +42,19 @@ export const vibe: CatalogEntry = {
   },
   mcp: {
     list: true,
-    stdio: { name: "{{name}}", transport: "stdio", command: "{{command}}", args: "{{args}}", env: "{{env}}" },
-    http: { name: "{{name}}", transport: "streamable-http", url: "{{url}}", headers: "{{headers}}" },
+    stdio: {
+      name: "{{name}}",
+      transport: "stdio",
+      command: "{{command}}",
+      args: "{{args}}",
+      env: "{{env}}",
+      ...UNHURRIED,
+    },
+    http: { name: "{{name}}", transport: "streamable-http", url: "{{url}}", headers: "{{headers}}", ...UNHURRIED },
   },
   output: {
     format: "jsonl",
-    readOnlyTools: ["read_file", "grep"],
+    readOnlyTools: ["read", "read_file", "grep"],
     lateToolEvents: true,
     rules: [
       { match: { role: "assistant", type: null }, reasoning: "reasoning_content", message: "content" },

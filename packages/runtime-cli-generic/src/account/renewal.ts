@@ -1,0 +1,87 @@
+// A refresh token works once. A process that presents a spent one signs the user out, so only one may ever hold a login
+// that is due.
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { untilAborted } from "@understudy/core/internal";
+import type { Cli, CliTurn } from "../flow/driver.ts";
+import { type ProbeTarget, runProbe } from "../probes/run-probe.ts";
+import { isLoginDue } from "./login-expiry.ts";
+
+export interface LoginUse extends ProbeTarget {
+  readonly signal: AbortSignal;
+  readonly model: string | undefined;
+  readonly isSandboxed: boolean;
+  readonly defer: CliTurn["defer"];
+}
+
+const POLL_MS = 50;
+/** A CLI that has not renewed its login by then is not about to. */
+const MAX_TURN_MS = 30_000;
+/** A lock's holder touches it twice in this time, so an older one is a dead host's. */
+const STALE_LOCK_MS = 10_000;
+/** Well inside the time by which a login is renewed early. */
+const RECHECK_MS = 5000;
+
+/** Resolves when the CLI may start on its stored login. */
+export async function guardRenewal(cli: Cli, use: LoginUse): Promise<void> {
+  const { login: [file] = [], renewal } = cli.entry.home ?? {};
+  const { home, usesLogin } = use.signIn;
+  if (!usesLogin || !renewal?.expiry || home === undefined || file === undefined) return;
+  const isDue = (): boolean => isLoginDue(cli.entry, use.signIn, use.model);
+  if (!renewal.variable) return takeTurn(join(home, file), isDue, use);
+
+  // Told where its login really is, it keeps a lock of its own beside it. That folder also holds settings and hooks, so
+  // the sandbox leaves it read-only: the CLI then renews nothing, and reads what a command outside has renewed.
+  const { args } = renewal;
+  if (!use.isSandboxed || !args) return;
+  // With no signal, since ending it halfway would lose the new token.
+  return keepRenewed(isDue, () => runProbe(cli, { args }, { ...use, signal: undefined }), use);
+}
+
+/** The first run to meet a due login goes on and renews it. The others, in any process, wait until it has. */
+async function takeTurn(path: string, isDue: () => boolean, { signal, defer }: LoginUse): Promise<void> {
+  while (isDue()) {
+    const unlock = await tryLock(path);
+    if (unlock) {
+      const until = performance.now() + MAX_TURN_MS;
+      const watcher = setInterval(() => void ((!isDue() || performance.now() > until) && release()), POLL_MS).unref();
+      let released: Promise<void> | undefined;
+      const release = (): Promise<void> => {
+        clearInterval(watcher);
+        released ??= unlock().catch(() => {});
+        return released;
+      };
+      return defer(release);
+    }
+    await untilAborted(delay(POLL_MS), signal);
+  }
+}
+
+/** `undefined` while another run has it. */
+async function tryLock(path: string): Promise<(() => Promise<void>) | undefined> {
+  // Loaded here because importing it adds signal handlers.
+  const { default: lockfile } = await import("proper-lockfile");
+  try {
+    return await lockfile.lock(`${path}.understudy`, { realpath: false, stale: STALE_LOCK_MS, onCompromised() {} });
+  } catch (error) {
+    // A folder that cannot take a lock, such as a read-only mount, must not stop the run.
+    return (error as NodeJS.ErrnoException).code === "ELOCKED" ? undefined : async () => {};
+  }
+}
+
+/** Renews it now if it is due, and again whenever it falls due before the connection ends. */
+async function keepRenewed(isDue: () => boolean, renew: () => Promise<unknown>, use: LoginUse): Promise<void> {
+  let renewing: Promise<unknown> | undefined;
+  const check = async (): Promise<void> => {
+    if (!renewing && isDue()) {
+      // The run itself reports a login that could not be renewed.
+      renewing = Promise.allSettled([renew()]).then(() => {
+        renewing = undefined;
+      });
+    }
+    await renewing;
+  };
+  const timer = setInterval(check, RECHECK_MS).unref();
+  use.defer(() => clearInterval(timer));
+  await untilAborted(check(), use.signal);
+}
