@@ -3,6 +3,7 @@ export {
   AgentError,
   type AgentErrorData,
   type AgentErrorOptions,
+  type ErrorEvidence,
   type ErrorKind,
   type ErrorScope,
 } from "./contract/agent-error.ts";
@@ -72,3 +73,4 @@ export type {
   TurnResult,
 } from "./engine/leaf/definition.ts";
 export { memoryStore } from "./engine/state/memory-store.ts";
+export type { ErrorPattern } from "./vendors/failures/classify.ts";

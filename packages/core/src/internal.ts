@@ -27,6 +27,7 @@ export { boundedSession } from "./engine/session/next-session.ts";
 export { savingSession } from "./engine/session/saving-session.ts";
 export { promptWithHistory } from "./engine/session/transcript.ts";
 export { updateRecord } from "./engine/state/update-record.ts";
+export { patternsProblem } from "./vendors/failures/check-patterns.ts";
 export {
   classifyProviderFailure,
   type ProviderFailure,

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { classifyProviderFailure } from "../src/vendors/failures/classify.ts";
-import { FAILURE_RULES } from "../src/vendors/failures/rules.ts";
+import * as codes from "../src/vendors/failures/codes.ts";
+import { VENDOR_RULES } from "../src/vendors/failures/rules.ts";
+import * as wording from "../src/vendors/failures/wording.ts";
 import { NOW, PROVIDER_FAILURES } from "./fixtures/provider-failures.ts";
 
 describe("a provider's response", () => {
@@ -75,8 +77,12 @@ describe("a CLI's bare message", () => {
 
 describe("hostile input", () => {
   it("has no pattern with an unbounded repetition", () => {
-    const unbounded = FAILURE_RULES.filter(({ text }) => /[*+]|,\}/.test(text?.source ?? ""));
-    expect(unbounded).toEqual([]);
+    const patterns = [VENDOR_RULES, ...Object.values(codes), ...Object.values(wording)]
+      .flat(2)
+      .map((rule) => rule.text ?? rule)
+      .filter((pattern) => pattern instanceof RegExp);
+    expect(patterns.length).toBeGreaterThan(50);
+    expect(patterns.filter(({ source }) => /[*+]|,\}/.test(source))).toEqual([]);
   });
 
   it.each(["model ", "hit your ", "{", '{"error":', "[ "])("finishes on a megabyte of %j", (unit) => {

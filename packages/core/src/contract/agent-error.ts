@@ -29,6 +29,12 @@ export type ErrorKind =
 /** Who else would meet the same failure, and so what a chain cools down. `request` cools nothing. */
 export type ErrorScope = "request" | "model" | "account" | "runtime";
 
+/**
+ * What a kind rests on. `strong`: the vendor's code or fixed sentence, or a telling status. `weak`: other wording, or
+ * a status that proxies send too. `none`: the cause could not be read.
+ */
+export type ErrorEvidence = "strong" | "weak" | "none";
+
 /** Each kind's scope where the runtime knows no better. */
 export const DEFAULT_SCOPES: Readonly<Record<ErrorKind, ErrorScope>> = {
   rate_limited: "account",
@@ -56,6 +62,8 @@ export const DEFAULT_SCOPES: Readonly<Record<ErrorKind, ErrorScope>> = {
 export interface AgentErrorData {
   readonly kind: ErrorKind;
   readonly scope: ErrorScope;
+  /** Unset where the runtime knows the cause at first hand. Only that and `strong` can block a credential. */
+  readonly evidence?: ErrorEvidence;
   readonly message: string;
   /** Epoch milliseconds from which another try may work. */
   readonly retryAt?: number;
@@ -88,6 +96,7 @@ export class AgentError extends Error implements AgentErrorData {
   override readonly name = "AgentError";
   readonly kind: ErrorKind;
   readonly scope: ErrorScope;
+  readonly evidence?: ErrorEvidence;
   readonly retryAt?: number;
   readonly runtime?: string;
   readonly sideEffects: boolean;
@@ -102,6 +111,7 @@ export class AgentError extends Error implements AgentErrorData {
     super(redactMessage(options.message), options.cause === undefined ? undefined : { cause: options.cause });
     this.kind = options.kind;
     this.scope = options.scope ?? DEFAULT_SCOPES[options.kind];
+    this.evidence = options.evidence;
     this.retryAt = Number.isFinite(options.retryAt) ? options.retryAt : undefined;
     this.runtime = options.runtime;
     this.sideEffects = options.sideEffects ?? false;
@@ -128,8 +138,8 @@ export class AgentError extends Error implements AgentErrorData {
 
 /** The part of an error that is about one attempt. */
 export function attemptErrorData(error: AgentErrorData): AgentErrorData {
-  const { kind, scope, message, retryAt, runtime, sideEffects, partialText, halted } = error;
-  return compact({ kind, scope, message, retryAt, runtime, sideEffects, partialText, halted });
+  const { kind, scope, evidence, message, retryAt, runtime, sideEffects, partialText, halted } = error;
+  return compact({ kind, scope, evidence, message, retryAt, runtime, sideEffects, partialText, halted });
 }
 
 /** A copy of `error` with some fields replaced. Errors are never changed in place: runs may share one. */

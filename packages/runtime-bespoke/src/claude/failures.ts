@@ -31,17 +31,23 @@ export interface FailureEvidence {
 
 export function failureOf({ result, apiError, limit }: FailureEvidence): CliFailure {
   const codes = [apiError.api_error, result.terminal_reason, result.stop_reason, result.subtype, apiError.error];
-  const kind = codes.map((code) => KINDS.get(code)).find(Boolean);
   const message =
     stringOf(result.result) ||
     (Array.isArray(result.errors) ? result.errors.filter(stringOf).join("\n") : "") ||
     contentText(recordOf(apiError.message).content) ||
     `Claude Code reported a failure (${stringOf(result.subtype) ?? "with no reason"})`;
   const status = countOf(result.api_error_status) ?? countOf(apiError.api_error_status);
+  const kind = codes.map((code) => kindOf(code, status)).find(Boolean);
+  const type = stringOf(result.api_error_type);
 
   if (kind === "unavailable") return { message, kind, scope: "account" };
   if (kind === "quota_exhausted") return { message, status, kind, ...limitOf(limit) };
-  return { message, status, kind };
+  return { message, status, kind, body: type && JSON.stringify({ type }) };
+}
+
+/** It calls any 401 or 403 a failed sign-in, be it a spent plan or a firewall. */
+function kindOf(code: unknown, status: number | undefined): ErrorKind | undefined {
+  return code === "authentication_failed" && status !== undefined ? undefined : KINDS.get(code);
 }
 
 function limitOf(limit: Fields): Pick<CliFailure, "retryAt" | "scope"> {
@@ -67,7 +73,7 @@ export function retryNoticeOf(retry: Fields, body: string | undefined): RetryNot
     message: `The API answered ${status}: ${body ?? stringOf(retry.error) ?? "no reason"}`,
     status,
     body,
-    kind: KINDS.get(retry.error),
+    kind: kindOf(retry.error, status),
     delayMs: isOwnGuess ? undefined : delayMs,
   };
 }

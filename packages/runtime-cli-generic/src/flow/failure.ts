@@ -1,6 +1,6 @@
-import { AgentError, type ErrorKind } from "@understudy/core";
+import { AgentError, type ErrorEvidence, type ErrorKind, type ErrorPattern } from "@understudy/core";
 import type { CatalogEntry } from "@understudy/core/catalog";
-import { classifyProviderFailure, parseResetTime } from "@understudy/core/internal";
+import { classifyProviderFailure, jsonSchemaOf, parseResetTime } from "@understudy/core/internal";
 import { howToSignIn, providerOf } from "../account/sign-in.ts";
 import type { CliExit, CliFailure, CliTurn } from "./driver.ts";
 
@@ -8,6 +8,7 @@ export interface ClassifiedFailure extends CliFailure {
   readonly kind: ErrorKind | "session_lost";
   /** When false, `kind` is only a default. */
   readonly recognized: boolean;
+  readonly evidence?: ErrorEvidence | undefined;
 }
 
 /** How the common argument parsers reject a flag. */
@@ -17,28 +18,42 @@ const REJECTED_FLAG =
 /** Patterns are the user's to override, so none of them is run on more text than this. */
 const MAX_MATCHED_CHARACTERS = 16_000;
 
-/** The driver's own word, else the entry's patterns, else those that all providers share. */
+/** The driver's own word, else the entry's patterns, else the rules that all providers share. */
 export function classify(turn: CliTurn, failure: CliFailure): ClassifiedFailure {
-  const { entry, resume } = turn;
+  const { entry, resume, model } = turn;
   const { message, status, headers, body } = failure;
-  const shared = classifyProviderFailure({ provider: answeringProvider(turn), message, status, headers, body });
+  const { failures = [] } = entry;
+  const shared = classifyProviderFailure({
+    ...{ provider: answeringProvider(turn), model, message, status, headers, body },
+    patterns: failures.filter((one): one is ErrorPattern => one.kind !== "session_lost"),
+    sent: () => callersText(turn),
+  });
   const text = message.slice(0, MAX_MATCHED_CHARACTERS);
-  const own =
-    failure.kind === undefined
-      ? entry.failures?.find(({ pattern }) => new RegExp(pattern, "im").test(text))
-      : { kind: failure.kind, scope: undefined };
-  const kind = own?.kind === "session_lost" && !resume ? "protocol" : (own?.kind ?? shared.kind);
+  const lost = failures.find(({ pattern, kind }) => kind === "session_lost" && new RegExp(pattern, "im").test(text));
+  const stated = failure.kind ?? lost?.kind;
+  const kind = stated === "session_lost" && !resume ? "protocol" : (stated ?? shared.kind);
   const isLimit = kind === "rate_limited" || kind === "quota_exhausted";
   return {
     ...failure,
     kind,
-    recognized: own !== undefined || shared.recognized,
-    scope: failure.scope ?? own?.scope ?? (kind === shared.kind ? shared.scope : undefined),
+    recognized: stated !== undefined || shared.recognized,
+    evidence: stated === undefined ? shared.evidence : undefined,
+    scope: failure.scope ?? (kind === shared.kind ? shared.scope : undefined),
     retryAt:
       failure.retryAt ??
       (isLimit || kind === shared.kind ? shared.retryAt : undefined) ??
       (isLimit ? parseResetTime(text, Date.now()) : undefined),
   };
+}
+
+/** What an error could quote back. */
+function callersText({ prompt, system, model, request }: CliTurn): string {
+  const tools = Object.entries(request.tools ?? {}).map(([name, { description, input }]) => [
+    name,
+    description,
+    jsonSchemaOf(input),
+  ]);
+  return [prompt, system, model, JSON.stringify([tools, request.outputSchema])].join("\n");
 }
 
 function answeringProvider({ entry, options, model, baseUrl }: CliTurn): string | undefined {
@@ -59,17 +74,17 @@ export function classifyExit(
   if (lastRetry) return lastRetry;
   const how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
   const message = `It ${how} without a complete answer${said ? `: ${said}` : "."}`;
-  return { kind: exit.code === 0 ? "protocol" : "crashed", message, recognized: false };
+  return { kind: exit.code === 0 ? "protocol" : "crashed", message, recognized: false, evidence: "none" };
 }
 
 export function failureError(entry: CatalogEntry, failure: ClassifiedFailure): AgentError {
-  const { scope, retryAt, sideEffects } = failure;
+  const { scope, evidence, retryAt, sideEffects } = failure;
   const kind = failure.kind === "session_lost" ? "invalid_request" : failure.kind;
   // The advice comes first where the CLI's text may be a whole usage page, which would push it past the cut.
   const parts =
     kind === "unsupported" ? [driftAdvice(entry), failure.message] : [failure.message.trim(), advice(entry, kind)];
   const message = `${entry.label ?? entry.id}: ${parts.filter(Boolean).join("\n")}`;
-  return new AgentError({ kind, scope, retryAt, sideEffects, message });
+  return new AgentError({ kind, scope, evidence, retryAt, sideEffects, message });
 }
 
 function driftAdvice({ verified }: CatalogEntry): string {

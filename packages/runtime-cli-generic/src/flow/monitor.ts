@@ -7,6 +7,9 @@ import { callerToolName } from "./tool-bridge.ts";
 /** Enough for a CLI to save its session, which it may do after printing its result. */
 const RESULT_GRACE_MS = 2000;
 
+/** A CLI may log an error in brief before it reports it in full. It gets this long to do that. */
+const FULL_REPORT_MS = 1500;
+
 const NEEDS_A_PERSON = new Set(["auth", "billing", "quota_exhausted"]);
 const MAY_PASS = new Set(["rate_limited", "overloaded", "network", "timeout", "protocol", "crashed"]);
 
@@ -26,6 +29,7 @@ export class Monitor implements Report {
   #lastPartId: string | undefined;
   #hasOutput = false;
   #grace: NodeJS.Timeout | undefined;
+  #fullReportWait: NodeJS.Timeout | undefined;
   #isClosed = false;
 
   constructor(turn: CliTurn, events: TurnEvent[], stop: () => void) {
@@ -51,7 +55,7 @@ export class Monitor implements Report {
       this.#hasOutput = true;
       this.hasCalledTools = true;
       this.lastRetry = undefined;
-      this.#clock.reset();
+      this.#stopWaiting();
       const name = callerToolName(event.name, this.#turn.request.tools);
       // Core knows whether the caller's own tool changes anything.
       this.#events.push(name === undefined ? event : { ...event, name, readOnly: undefined });
@@ -64,27 +68,29 @@ export class Monitor implements Report {
     if (this.#isClosed) return;
     const { delayMs } = notice;
     const classified = classify(this.#turn, notice);
+    // Two pipes keep no order, so the brief form may also come second.
+    if (!classified.recognized && this.lastRetry?.recognized && this.lastRetry.message.includes(notice.message)) return;
     // What a CLI thinks worth retrying is the service's fault, even in words that we do not know.
     const kind = classified.recognized ? classified.kind : "overloaded";
     const announced = kind === "rate_limited" && delayMs !== undefined ? Date.now() + delayMs : undefined;
     this.lastRetry = { ...classified, kind, retryAt: classified.retryAt ?? announced };
     if (NEEDS_A_PERSON.has(kind)) this.#giveUp(this.lastRetry);
     // The CLI ends any other kind by itself, or mends it, as it does an overflow by compacting.
-    else if (MAY_PASS.has(kind)) {
-      // A rate limit's unannounced wait may last hours, so that one is timed even if it could be a silent answer.
-      const silentRecovery = notice.silentRecovery && (delayMs !== undefined || kind !== "rate_limited");
-      this.#clock
-        .wait({ hasOutput: this.#hasOutput, delayMs, silentRecovery })
-        .catch(() => this.#giveUp(this.lastRetry));
-    }
+    else if (!MAY_PASS.has(kind)) this.#stopWaiting();
+    // An announced wait shows that it really will try again.
+    else if (classified.recognized || delayMs !== undefined || notice.silentRecovery) this.#wait(notice);
+    else this.#fullReportWait ??= setTimeout(() => this.#wait(notice), FULL_REPORT_MS);
   };
 
-  readonly responding = (): void => this.#clock.pause();
+  readonly responding = (): void => {
+    this.#cancelFullReportWait();
+    this.#clock.pause();
+  };
 
   readonly fail = (failure: CliFailure): void => this.#giveUp(classify(this.#turn, failure));
 
   readonly finished = (): void => {
-    this.#clock.reset();
+    this.#stopWaiting();
     if (this.#isClosed) return;
     this.#grace ??= setTimeout(() => {
       this.lingered = true;
@@ -94,8 +100,25 @@ export class Monitor implements Report {
 
   close(): void {
     this.#isClosed = true;
-    this.#clock.reset();
+    this.#stopWaiting();
     clearTimeout(this.#grace);
+  }
+
+  #wait({ delayMs, silentRecovery: isSilent }: RetryNotice): void {
+    this.#cancelFullReportWait();
+    // A rate limit's unannounced wait may last hours, so that one is timed even if it could be a silent answer.
+    const silentRecovery = isSilent && (delayMs !== undefined || this.lastRetry?.kind !== "rate_limited");
+    this.#clock.wait({ hasOutput: this.#hasOutput, delayMs, silentRecovery }).catch(() => this.#giveUp(this.lastRetry));
+  }
+
+  #stopWaiting(): void {
+    this.#cancelFullReportWait();
+    this.#clock.reset();
+  }
+
+  #cancelFullReportWait(): void {
+    clearTimeout(this.#fullReportWait);
+    this.#fullReportWait = undefined;
   }
 
   #giveUp(failure: ClassifiedFailure | undefined): void {

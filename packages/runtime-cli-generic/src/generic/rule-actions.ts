@@ -86,8 +86,10 @@ function usage(paths: NonNullable<OutputRule["usage"]>, isTotal: boolean): Actio
         return sum === undefined ? [] : [[field, sum]];
       }),
     );
+    if (!hasUsage(counts)) return;
     // A CLI that was told no usage reports zeros.
-    if (!hasUsage(counts) || Object.values(counts).every((count) => count === 0)) return;
+    state.isUnbilled = Object.values(counts).every((count) => count === 0);
+    if (state.isUnbilled) return;
     state.setUsage(isTotal ? counts : addUsage(state.usage, counts));
   };
 }

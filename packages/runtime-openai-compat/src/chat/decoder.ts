@@ -10,12 +10,21 @@ const STOPS = new Map<string, Stop>([
   ["length", "length"],
   ["model_length", "overflow"],
   ["content_filter", "refused"],
-]);
-
-/** Finish reasons that are failures: Mistral's and OpenRouter's, and DeepSeek's. */
-const FAILED = new Map([
-  ["error", "The model stopped with a server error."],
-  ["insufficient_system_resource", "The model stopped for lack of capacity (insufficient_system_resource)."],
+  // Gateways pass on their upstream's own word.
+  ["max_tokens", "length"],
+  ["max_output_tokens", "length"],
+  ["model_context_window_exceeded", "overflow"],
+  ["malformed_function_call", "malformed"],
+  ["malformed_response", "malformed"],
+  ...[
+    "sensitive",
+    "safety",
+    "refusal",
+    "recitation",
+    "prohibited_content",
+    "content_filtered",
+    "guardrail_intervened",
+  ].map((reason) => [reason, "refused"] as const),
 ]);
 
 /** Reads the chunks of a chat completion, or a whole one from a server that does not stream. */
@@ -72,9 +81,7 @@ export class ChatDecoder implements ReplyDecoder {
     if (choice.message && !choice.delta) reply.stop = "complete";
     if (choice.error) reply.fail(choice);
     if (!choice.finish_reason || reply.error) return;
-    const failure = FAILED.get(choice.finish_reason as string);
-    if (failure) reply.fail(failure);
-    else reply.stopFor(choice.finish_reason, STOPS);
+    reply.stopFor(choice.finish_reason, STOPS);
   }
 
   #readDelta(delta: Readonly<Record<string, unknown>>): void {

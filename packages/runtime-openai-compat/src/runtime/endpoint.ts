@@ -83,6 +83,7 @@ export class Endpoint {
         ...Object.fromEntries([...this.#otherHeaders, ...(credentials ? [] : this.#keyHeaders)]),
       },
       secrets: apiKey ? [apiKey, ...this.#secrets] : this.#secrets,
+      failures: this.#options.failures,
       dispatcher: this.#options.dispatcher,
     };
   }

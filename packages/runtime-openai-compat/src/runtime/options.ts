@@ -1,5 +1,5 @@
-import { AgentError, type RuntimeOptions } from "@understudy/core";
-import type { OptionNames } from "@understudy/core/internal";
+import { AgentError, type ErrorPattern, type RuntimeOptions } from "@understudy/core";
+import { type OptionNames, patternsProblem } from "@understudy/core/internal";
 import type { Dispatcher } from "undici";
 
 /** What every HTTP runtime takes. A bad one throws `invalid_request` from the factory. */
@@ -19,6 +19,8 @@ export interface HttpRuntimeOptions extends RuntimeOptions {
   readonly maxToolRounds?: number | undefined;
   /** `false` never asks Anthropic to cache the prompt. Default: it is asked when a request has tools or a history. */
   readonly promptCache?: boolean | undefined;
+  /** Tried in order on the server's errors, never on an answer, before the rules that all providers share. */
+  readonly failures?: readonly ErrorPattern[] | undefined;
 }
 
 export const HTTP_OPTIONS: OptionNames<Omit<HttpRuntimeOptions, keyof RuntimeOptions>> = {
@@ -28,6 +30,7 @@ export const HTTP_OPTIONS: OptionNames<Omit<HttpRuntimeOptions, keyof RuntimeOpt
   contextTokens: true,
   maxToolRounds: true,
   promptCache: true,
+  failures: true,
 };
 
 export function invalidOption(id: string, problem: string): AgentError {
@@ -35,6 +38,8 @@ export function invalidOption(id: string, problem: string): AgentError {
 }
 
 export function checkOptions(id: string, options: HttpRuntimeOptions): void {
+  const problem = patternsProblem(options.failures ?? []);
+  if (problem) throw invalidOption(id, problem);
   for (const name of ["maxOutputTokens", "maxToolRounds", "contextTokens"] as const) {
     const value = options[name];
     if (value === undefined || (Number.isInteger(value) && value > 0)) continue;

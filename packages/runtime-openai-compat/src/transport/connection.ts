@@ -1,3 +1,4 @@
+import type { ErrorPattern } from "@understudy/core";
 import type { Dispatcher } from "undici";
 import type { BaseUrl } from "./base-url.ts";
 
@@ -9,5 +10,6 @@ export interface Connection {
   readonly base: BaseUrl;
   readonly headers: Readonly<Record<string, string>>;
   readonly secrets: readonly string[];
+  readonly failures?: readonly ErrorPattern[] | undefined;
   readonly dispatcher: Pick<Dispatcher, "dispatch"> | undefined;
 }

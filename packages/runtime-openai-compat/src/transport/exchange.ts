@@ -19,6 +19,8 @@ export interface BodyListener {
  * which costs more than decoding it and drops what it has buffered when the connection breaks.
  */
 export class Exchange implements Dispatcher.DispatchHandler {
+  /** The request's body, which an error may quote. */
+  sent: Buffer | undefined;
   statusCode = 0;
   headers: ResponseHeaders = {};
   /** There was a connection to write the request to. */

@@ -4,8 +4,11 @@ import {
   isRecord,
   messageOf,
   type ProviderFailure,
+  parseJson,
   parseResetTime,
+  recordOf,
   redactSecrets,
+  stringOf,
   truncate,
 } from "@understudy/core/internal";
 import type { Connection } from "./connection.ts";
@@ -32,30 +35,27 @@ const NETWORK_ADVICE: readonly (readonly [code: RegExp, advice: string])[] = [
 ];
 
 /** The failure that a server reported: with an error status, or inside a 200. */
-export function reportedFailure(
-  connection: Connection,
-  { statusCode: status, headers }: Exchange,
-  body: unknown,
-): AgentError {
+export function reportedFailure(connection: Connection, response: Exchange, body: unknown): AgentError {
+  const { statusCode: status, headers } = response;
+  const sent = response.sent?.toString() ?? "";
+  const { provider, failures: patterns } = connection;
+  const model = stringOf(recordOf(parseJson(sent)).model);
+  const failure = classifyProviderFailure({ provider, model, status, headers, body, patterns, sent: () => sent });
   const isPage = typeof body === "string" && body.trimStart().startsWith("<");
-  // A page's words are not the API's, so only its status is classified.
-  const failure = classifyProviderFailure({
-    provider: connection.provider,
-    status,
-    headers,
-    body: isPage ? undefined : body,
-  });
   const lead = `${connection.id} got ${status < 400 ? "an error" : `HTTP ${status}`} from ${connection.base.address}`;
   const said = isPage ? describePage(connection, body) : safeSentence(connection, failure.message);
 
-  const isWrongPath = status === 405 || (status === 404 && (isPage || !/model/i.test(failure.message)));
-  if (isWrongPath || (isPage && status < 400)) {
+  if (!failure.isExplained && isWrongPath(status, isPage, failure.message)) {
     const message = `${lead}: ${said} No model API seems to be there: check baseUrl, and whether it should end in /v1.`;
     return new AgentError({ kind: "protocol", message });
   }
   const advice = isPage ? "A proxy or gateway may have answered in the API's place." : adviceFor(failure);
-  const { kind, scope, retryAt } = failure;
-  return new AgentError({ kind, scope, retryAt, message: `${lead}: ${said} ${advice}`.trim() });
+  const { kind, scope, evidence, retryAt } = failure;
+  return new AgentError({ kind, scope, evidence, retryAt, message: `${lead}: ${said} ${advice}`.trim() });
+}
+
+function isWrongPath(status: number, isPage: boolean, message: string): boolean {
+  return status === 405 || (status === 404 && (isPage || !/model/i.test(message))) || (isPage && status < 400);
 }
 
 export function networkFailure({ id, base }: Connection, error: unknown): AgentError {
@@ -76,7 +76,7 @@ export function protocolFailure({ id, base }: Connection, what: string): AgentEr
 /** One runaway reply says nothing about the next request, so it cools nothing. */
 export function tooLarge({ id, base }: Connection, what: string, limit: number): AgentError {
   const message = `${id} stopped reading from ${base.address}: it sent ${what} over the limit of ${limit / 2 ** 20} MiB.`;
-  return new AgentError({ kind: "protocol", scope: "request", message });
+  return new AgentError({ kind: "protocol", scope: "request", evidence: "strong", message });
 }
 
 function adviceFor({ kind, message, retryAt }: ProviderFailure): string {

@@ -24,6 +24,7 @@ export async function send(
       const dispatcher = connection.dispatcher ?? (await sharedDispatcher(base));
       response = new Exchange(signal);
       onExchange?.(response);
+      response.sent = body;
       dispatcher.dispatch({ origin: base.origin, path, method, headers, body }, response);
       await response.started;
     } catch (error) {

@@ -29,7 +29,7 @@ export class Reply {
   error: unknown;
   /** The closing event has come, so nothing after it is read. */
   isClosed = false;
-  readonly partIds: readonly [text: string, reasoning: string];
+  partIds: readonly [text: string, reasoning: string];
   #events: TurnEvent[] = [];
   #text = "";
   /** Joined in batches: a long chain of tiny concatenations keeps the garbage collector busy. */
@@ -59,6 +59,14 @@ export class Reply {
     this.#events.push({ type: "reasoning-delta", text, partId: this.partIds[1] });
   }
 
+  /** Takes back the text so far. */
+  withdrawText(): void {
+    const [text, reasoning] = this.partIds;
+    this.#events.push({ type: "text-discard", partIds: [text] });
+    this.partIds = [`${text}-again`, reasoning];
+    this.text = "";
+  }
+
   warn(code: string, message: string): void {
     this.#events.push({ type: "warning", code, message });
   }
@@ -67,7 +75,7 @@ export class Reply {
   stopFor(reason: unknown, stops: ReadonlyMap<string, Stop>): void {
     if (typeof reason !== "string" || reason === "") return;
     this.stopReason = reason;
-    this.stop = stops.get(reason) ?? "complete";
+    this.stop = stops.get(reason.toLowerCase()) ?? "complete";
   }
 
   fail(body: unknown): void {

@@ -24,16 +24,16 @@ const JUST_PASSED_MS = 5 * 60_000;
 
 /**
  * The instant named by the date or clock time that `text` starts with. What it leaves out (the year, the day) is
- * that of its next occurrence, and a missing zone is this machine's, since a CLI prints local time.
+ * that of its next occurrence, and a missing zone is `zone`, else this machine's, since a CLI prints local time.
  */
-export function leadingCalendarTime(text: string, now: number): number | undefined {
+export function leadingCalendarTime(text: string, now: number, zone?: string): number | undefined {
   const weekday = WEEKDAY.exec(text);
   let rest = text.slice(weekday?.[0].length);
   const date = DATES.map((pattern) => pattern.exec(rest)).find(Boolean);
   rest = rest.slice(date?.[0].length);
   const time = leadingClockTime(rest);
   if (!date && !time) return undefined;
-  const clock = wallClock(ZONE.exec(rest.slice(time?.length))?.[1]);
+  const clock = wallClock(ZONE.exec(rest.slice(time?.length))?.[1] ?? zone);
   if (!clock) return undefined;
 
   const today = startOfDay(clock.read(now));

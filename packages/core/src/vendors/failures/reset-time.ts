@@ -6,6 +6,10 @@ import { DAY_MS } from "./wall-clock.ts";
 const CUE =
   /\b(?:resets?(?:_at)?|(?:try|available) again|retry(?:ing|[ _-]?delay)?|regain access|ends|wait|until|return)(?![a-z])/gi;
 const FILLER = /^[ "':=~-]{0,6}(?:(?:in|at|on|after|about|for|around)[ "':=~]{1,4}){0,2}/i;
+/** Chinese puts the verb last: "at TIME resets", "N seconds later retry". */
+const CHINESE_TIME = /(\d{4}-\d\d-\d\d[ T][\d:]{5,8}[^重恢]{0,12})(?:重置|恢复)/;
+const CHINESE_WAIT = /(\d{1,6}) ?(秒|分钟|小时)[后後]/;
+const CHINESE_UNIT_MS: Readonly<Record<string, number>> = { 秒: 1000, 分钟: 60_000, 小时: 3_600_000 };
 const NUMBER = /^\d{1,16}(?:\.\d{1,12})?$/;
 
 /** Only this much is read after a cue, which keeps the whole parse linear. */
@@ -15,9 +19,10 @@ const FURTHEST_MS = 400 * DAY_MS;
 
 /**
  * When a limit lifts, in epoch milliseconds, from a vendor's message or a header's value. `undefined` when it names
- * no time, or one that is past or over 400 days away. A clock time with no zone is read in this machine's.
+ * no time, or one that is past or over 400 days away. A clock time with no zone is read in `zone`, else in this
+ * machine's; in a Chinese message it is Beijing's.
  */
-export function parseResetTime(text: string, now: number = Date.now()): number | undefined {
+export function parseResetTime(text: string, now: number = Date.now(), zone?: string): number | undefined {
   const whole = text.trim();
   if (NUMBER.test(whole)) return plausible(fromNumber(Number(whole), now), now);
   // A header's value has no cue. A long text that starts with a time is a log line.
@@ -25,13 +30,20 @@ export function parseResetTime(text: string, now: number = Date.now()): number |
   if (bare !== undefined) return bare;
   for (const cue of whole.matchAll(CUE)) {
     const start = cue.index + cue[0].length;
-    const time = fromPhrase(whole.slice(start, start + PHRASE_LENGTH), now);
+    const time = fromPhrase(whole.slice(start, start + PHRASE_LENGTH), now, zone);
     if (time !== undefined) return time;
   }
-  return undefined;
+  return fromChinese(whole, now);
 }
 
-function fromPhrase(text: string, now: number): number | undefined {
+function fromChinese(text: string, now: number): number | undefined {
+  const time = CHINESE_TIME.exec(text)?.[1];
+  if (time) return fromPhrase(time, now, "+8");
+  const [, amount, unit = ""] = CHINESE_WAIT.exec(text) ?? [];
+  return amount === undefined ? undefined : plausible(now + Number(amount) * (CHINESE_UNIT_MS[unit] ?? 0), now);
+}
+
+function fromPhrase(text: string, now: number, zone?: string): number | undefined {
   // Date formatters put a narrow no-break space before "PM".
   const phrase = text.replace(/\s+/g, " ").replace(FILLER, "");
   if (/^next month/i.test(phrase)) {
@@ -41,7 +53,7 @@ function fromPhrase(text: string, now: number): number | undefined {
   const epoch = /^\d{10}(?:\d{3})?\b/.exec(phrase);
   if (epoch) return plausible(fromNumber(Number(epoch[0]), now), now);
   const duration = leadingDuration(phrase);
-  return plausible(duration === undefined ? leadingCalendarTime(phrase, now) : now + duration, now);
+  return plausible(duration === undefined ? leadingCalendarTime(phrase, now, zone) : now + duration, now);
 }
 
 /** Vendors send seconds to wait, epoch seconds and epoch milliseconds. Their sizes tell them apart. */

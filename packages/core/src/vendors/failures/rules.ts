@@ -1,20 +1,8 @@
-import type { ErrorKind, ErrorScope } from "../../contract/agent-error.ts";
+import type { ErrorKind } from "../../contract/agent-error.ts";
+import type { FailureRule } from "./rule.ts";
 
-/** Applies when every condition that it states holds. */
-export interface FailureRule {
-  readonly provider?: string;
-  /** `null`: only when there is no status. */
-  readonly status?: number | null;
-  /** Tested on the body's codes and messages. Every repetition in one is bounded, so that matching is linear. */
-  readonly text?: RegExp;
-  readonly kind: ErrorKind;
-  readonly scope?: ErrorScope;
-  /** Overrides any time that the error itself gives. */
-  readonly resets?: string;
-}
-
-/** Where one vendor uses a status or a code to mean something else than the others do. */
-const VENDOR_RULES: readonly FailureRule[] = [
+/** Where one vendor uses a status or a code to mean something else than the others do. These come first. */
+export const VENDOR_RULES: readonly FailureRule[] = [
   { provider: "qwen", text: /free allocated quota exceeded|FreeTierOnly/i, kind: "quota_exhausted", scope: "model" },
   { provider: "qwen", text: /Throttling|insufficient_quota|exceeded your current quota/i, kind: "rate_limited" },
   { provider: "minimax", text: /\((?:1004|2049)\)/, kind: "auth" },
@@ -27,110 +15,60 @@ const VENDOR_RULES: readonly FailureRule[] = [
   { provider: "openrouter", status: 403, kind: "refused" },
   { provider: "openrouter", status: 502, kind: "overloaded", scope: "model" },
   { provider: "openrouter", status: 503, kind: "overloaded", scope: "model" },
-  { text: /openrouter_in_flight_budget/, kind: "rate_limited", scope: "account" },
+  // Z.ai sends all of these as a 429, as a code or in brackets, and its times are Beijing's in either language.
+  { status: 429, text: /(?:^|\[)(?:1113|1309)(?:$|\])/m, kind: "billing" },
+  { status: 429, text: /(?:^|\[)(?:1304|1308|1310)(?:$|\])/m, kind: "quota_exhausted", zone: "+8" },
+  { status: 429, text: /(?:^|\[)1311(?:$|\])/m, kind: "model_not_found" },
   // Groq and OpenAI: one request is larger than the account's whole allowance per minute, so waiting cannot help.
   { status: 413, text: /tokens per min/i, kind: "context_overflow" },
   { text: /request too large for.{0,200}tokens per min/i, kind: "context_overflow" },
   // Gemini words its daily and per-minute limits like OpenAI's empty balance. The short delay on a daily one is wrong.
   {
-    text: /PerDay|exhausted your daily quota|quota metric.{0,120}per day/,
+    text: /(?:Requests|Tokens|Model)PerDay|exhausted your daily quota|quota metric.{0,120}per day/,
     kind: "quota_exhausted",
     scope: "model",
     resets: "00:00 America/Los_Angeles",
   },
-  { text: /PerMinute|quota exceeded for (?:quota )?metric/i, kind: "rate_limited", scope: "model" },
+  {
+    text: /(?:Requests|Tokens|Model)PerMinute|quota exceeded for (?:(?:quota )?metric|aiplatform)/i,
+    kind: "rate_limited",
+    scope: "model",
+  },
   { provider: "gemini", text: /exceeded your current quota/i, kind: "rate_limited" },
 ];
 
-/** In order: an account's state, then rate limits, then overflow, since a token rate limit reads like an overflow. */
-const WORDING_RULES: readonly FailureRule[] = [
-  // OpenAI's spend limits may also carry the type `insufficient_quota`.
-  { text: /(?:spend|usage)_limit_(?:exceeded|reached)|blocked_api_access/, kind: "quota_exhausted" },
-  {
-    text: /insufficient[ _](?:quota|balance|(?:AI )?credits|funds)|credits?[ _]balance|credits are depleted|used all available credits/i,
-    kind: "billing",
-  },
-  {
-    text: /billing_(?:error|not_active|hard_limit)|payment[ _]required|Arrearage|BillOverdue|exceeded your current quota/i,
-    kind: "billing",
-  },
-  { text: /(?:tokens|requests) per day/i, kind: "quota_exhausted", scope: "model" },
-  { text: /(?:hit|reached) your (?:weekly )?(?:opus|sonnet|fable)\b/i, kind: "quota_exhausted", scope: "model" },
-  { text: /(?:hit|reached) (?:your|the) rate limit/i, kind: "rate_limited" },
-  {
-    text: /(?:hit|reached) your.{0,40} limit|usage limit|out of (?:extra )?usage|quota (?:reached|exceeded|exhausted)|free-models-per-day/i,
-    kind: "quota_exhausted",
-  },
-  {
-    text: /(?:daily|weekly|monthly)(?: \w{1,12})? limit|MONTHLY_REQUEST_COUNT|(?:Terminal|Service)Quota|FreeTierOnly/i,
-    kind: "quota_exhausted",
-  },
-  { text: /at capacity|capacity exceeded|model is (?:currently )?overloaded/i, kind: "overloaded", scope: "model" },
-  { status: 429, kind: "rate_limited" },
-  {
-    text: /rate[ _-]?limit|too many requests|throttl|slow_down|RESOURCE_EXHAUSTED|RetryableQuota/i,
-    kind: "rate_limited",
-  },
-  {
-    text: /(?:invalid|incorrect|missing)[ _]?(?:x-)?api[ _-]?key|api[ _]key(?: is)?[ _](?:not valid|invalid|expired)/i,
-    kind: "auth",
-  },
-  { status: 401, kind: "auth" },
-  {
-    text: /context[ _](?:length|window|size)|context[ _]?(?:exceed|overflow)|prompt[ _](?:is )?too[ _]long|maximum prompt length|request_too_large/i,
-    kind: "context_overflow",
-  },
-  {
-    text: /input token count.{0,40}exceeds|reduce the length of the messages|range of input length|trying to keep the first|input validation error.{0,200}max_new_tokens/i,
-    kind: "context_overflow",
-  },
-  {
-    text: /model_?not_?found|model_decommissioned|(?:unknown|invalid|no such) model|\bmodel.{0,100}(?:not found|not exist|is not recognized|is not supported when)/i,
-    kind: "model_not_found",
-  },
-  { text: /content[ _]?(?:filter|policy)|Data_?Inspection_?Failed|safety policy|safeguards flagged/i, kind: "refused" },
-];
+/** What a status means when nothing says more. */
+export function ruleForStatus(status: number): FailureRule {
+  if (status === 529) return { kind: "overloaded", scope: "model" };
+  return { kind: STATUS_KINDS[status] ?? (status >= 500 ? "overloaded" : "invalid_request") };
+}
 
-const STATUS_RULES: readonly FailureRule[] = [
-  { status: 402, kind: "billing" },
-  { status: 403, kind: "auth" },
-  { status: 404, kind: "model_not_found" },
-  { status: 407, kind: "network" },
-  { status: 408, kind: "timeout" },
-  { status: 413, kind: "context_overflow" },
-  { status: 504, kind: "timeout" },
-  { status: 529, kind: "overloaded", scope: "model" },
-];
+const STATUS_KINDS: Readonly<Record<number, ErrorKind>> = {
+  401: "auth",
+  402: "billing",
+  403: "auth",
+  404: "model_not_found",
+  407: "network",
+  408: "timeout",
+  413: "context_overflow",
+  429: "rate_limited",
+  504: "timeout",
+};
 
-/** Wording too loose to outrank a status: for errors inside a stream, and for a CLI's bare message. */
-const STATUSLESS_RULES: readonly FailureRule[] = [
-  {
-    status: null,
-    text: /authentication[ _](?:error|failed|required|is invalid)|permission_(?:error|denied)|unauthori[sz]ed|unauthenticated|not (?:logged|signed) in|(?:log|sign) in again/i,
-    kind: "auth",
-  },
-  { status: null, text: /overloaded_error|provider_overloaded/, kind: "overloaded", scope: "model" },
-  {
-    status: null,
-    text: /overloaded|high demand|server[ _]error|service unavailable|insufficient_system_resource|^(?:api_error|unavailable|internal)$/im,
-    kind: "overloaded",
-  },
-  {
-    status: null,
-    text: /\bE(?:CONN[A-Z]{5,7}|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE)\b|UND_ERR_SOCKET|connection[ _](?:error|failed|refused|reset)|could not connect|fetch failed|socket hang up|stream disconnected|transport error|error: terminated/i,
-    kind: "network",
-  },
-  { status: null, text: /timed out|ETIMEDOUT|timeout_error|DEADLINE_EXCEEDED/i, kind: "timeout" },
-  { status: null, text: /invalid_(?:request|argument|prompt)/i, kind: "invalid_request" },
-];
+/** The kinds that wording may choose under a status. Under 400, 403, 404 and the like it may choose any. */
+export function kindsOpenTo(status: number): readonly ErrorKind[] | undefined {
+  if (status >= 500) return ["overloaded", "context_overflow", "refused", "invalid_request", "model_not_found"];
+  return OPEN_KINDS[status];
+}
 
-/** The first that applies wins. */
-export const FAILURE_RULES: readonly FailureRule[] = [
-  ...VENDOR_RULES,
-  ...WORDING_RULES,
-  ...STATUS_RULES,
-  ...STATUSLESS_RULES,
-];
+const OPEN_KINDS: Readonly<Record<number, readonly ErrorKind[]>> = {
+  401: ["auth", "billing", "quota_exhausted", "model_not_found"],
+  402: ["billing", "quota_exhausted"],
+  407: [],
+  408: [],
+  413: [],
+  429: ["rate_limited", "quota_exhausted", "billing", "overloaded"],
+};
 
 /** The vendors that count requests and tokens for each model apart, so that another model is still free. */
 export const PER_MODEL_RATE_LIMITS: readonly string[] = [

@@ -6,6 +6,13 @@ function allow(permission: JsonObject, settings?: JsonObject): Record<string, Js
   return { OPENCODE_CONFIG_CONTENT: { ...settings, agent: { "run-{{nonce}}": { permission } } } };
 }
 
+const ERROR_RECORD = {
+  text: "{{error.name}}: {{error.data.message}}",
+  status: "error.data.statusCode",
+  headers: "error.data.responseHeaders",
+  body: "error.data.responseBody",
+};
+
 export const opencode: CatalogEntry = {
   id: "opencode",
   label: "OpenCode",
@@ -189,15 +196,8 @@ export const opencode: CatalogEntry = {
         fatal: { kind: "protocol", text: "The reply ended without a finish reason." },
       },
       { match: { type: "step_finish" }, cutOffWhen: [{ "part.reason": "length" }], end: "step" },
-      {
-        match: { type: "error" },
-        error: {
-          text: "{{error.name}}: {{error.data.message}}",
-          status: "error.data.statusCode",
-          headers: "error.data.responseHeaders",
-          body: "error.data.responseBody",
-        },
-      },
+      // Its log has the same error first, without the status, and whether or not it will try again.
+      { match: { type: "error" }, error: ERROR_RECORD, retry: ERROR_RECORD },
       {
         from: "stderr",
         pattern: 'message="stream error" .{0,400} small=false .{0,200} error\\.error[\\w.]{0,20}="(?<message>.+)"',
