@@ -33,8 +33,10 @@ test.for(CLIS)("%s: a firewall's page blocks no key", async (id) => {
   const body = "<!DOCTYPE html><html><head><title>Access denied</title></head><body>Rule 7</body></html>";
   const { error, state } = await inChain(id, { status: 403, headers: { "content-type": "text/html" }, body });
   expect(state, error.message).not.toBe("blocked");
-  // Copilot does not pass the body on.
-  const expected = id === "copilot" ? { kind: "auth", evidence: "weak" } : { kind: "network", scope: "request" };
+  // These do not pass the page on, so all that is known is a 403.
+  const expected = ["claude", "grok", "kimi", "copilot"].includes(id)
+    ? { kind: "auth", evidence: "weak" }
+    : { kind: "network", scope: "request" };
   expect(error, error.message).toMatchObject(expected);
 });
 

@@ -47,7 +47,7 @@ test("errors back off exponentially, concurrent ones count once, and a success r
   expect(waits).toEqual([10, 20, 40, 80, 160, 300, 300, 0, 10]);
 });
 
-test.each(["auth", "billing"])("%s waits for a reset, a new key or a new login", async (kind) => {
+test.each(["auth", "billing"])("%s is ended at once by a reset, a new key or a new login", async (kind) => {
   const store = memoryStore();
   const chainWith = (turn, options) =>
     failover(
@@ -55,7 +55,7 @@ test.each(["auth", "billing"])("%s waits for a reset, a new key or a new login",
       { store },
     );
   await chainWith({ error: kind }).execute({ prompt });
-  vi.advanceTimersByTime(7 * 86_400_000);
+  vi.advanceTimersByTime(14 * 60_000);
   const healed = chainWith("Back.");
   expect([await whoAnswers(healed), await primaryHealth(healed)]).toMatchObject(["b", { state: "blocked", kind }]);
   expect(await whoAnswers(chainWith("Back.", { credential: { apiKey: "new" } }))).toBe("a");

@@ -37,8 +37,8 @@ export interface Home {
   removeAccount(id: string): Promise<void>;
   /** One month's ledger, and the budgets of the accounts that match. */
   costs(filter?: LedgerFilter): Promise<{ ledger: LedgerEntry[]; budgets: AccountBudget[] }>;
-  /** Every cooldown and block in the store. */
-  health(): Promise<TargetHealth[]>;
+  /** Every cooldown and block in the store. A record that cannot be read is left out, and `onUnreadable` is told. */
+  health(options?: { readonly onUnreadable?: ((error: unknown) => void) | undefined }): Promise<TargetHealth[]>;
   /** Ends those that match, and says how many there were. */
   reset(filter?: { readonly runtime?: string | undefined; readonly account?: string | undefined }): Promise<number>;
   /** Closes a Redis connection that it opened. A store that you gave stays open. */
@@ -88,7 +88,7 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
       return { ledger, budgets };
     },
 
-    health: () => listHealth(store),
+    health: (options) => listHealth(store, options?.onUnreadable),
 
     async reset({ runtime, account } = {}) {
       // A program that shares the store may have runtimes and accounts that this home has never heard of.

@@ -47,7 +47,10 @@ export async function doctor({
 }
 
 async function homeFindings(home: Home): Promise<Finding[]> {
-  const store = await home.health().then(
+  const unreadable: Finding[] = [];
+  const onUnreadable = (error: unknown): void =>
+    void unreadable.push({ subject: "store", level: "failed", message: messageOf(error) });
+  const store = await home.health({ onUnreadable }).then(
     ({ length }): Finding => ({ subject: "store", level: "ok", message: `readable; ${length} cooling or blocked` }),
     (error: unknown): Finding => ({ subject: "store", level: "failed", message: messageOf(error) }),
   );
@@ -55,6 +58,7 @@ async function homeFindings(home: Home): Promise<Finding[]> {
     { subject: "home", level: "ok", message: `${home.dir}; accounts: ${home.listAccounts().length}` },
     ...home.warnings.map(({ message }): Finding => ({ subject: "home", level: "warning", message })),
     store,
+    ...unreadable,
   ];
 }
 

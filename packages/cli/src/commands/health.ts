@@ -1,12 +1,14 @@
-import { truncate } from "@understudy/core/internal";
+import { messageOf, truncate } from "@understudy/core/internal";
 import type { Invocation } from "../invocation.ts";
 import { clock, table } from "../terminal/format.ts";
+import { note } from "../terminal/output.ts";
 
 /** The whole message is in --json. */
 const REASON_LENGTH = 100;
 
 export async function status({ home, report }: Invocation): Promise<undefined> {
-  const records = await (await home()).health();
+  const onUnreadable = (error: unknown): void => note(`warning: ${messageOf(error)}`, "yellow");
+  const records = await (await home()).health({ onUnreadable });
   report(records, () => {
     if (records.length === 0) return "Nothing is cooling down or blocked.";
     return table(records, {
@@ -14,7 +16,8 @@ export async function status({ home, report }: Invocation): Promise<undefined> {
       account: ({ account }) => account,
       model: ({ model }) => model,
       state: ({ state }) => state,
-      until: ({ retryAt }) => (retryAt ? clock(retryAt) : "a new key or a reset"),
+      until: ({ retryAt, probeAt = 0 }) =>
+        retryAt ? clock(retryAt) : `a probe ${probeAt > Date.now() ? `from ${clock(probeAt)}` : "by the next run"}`,
       reason: ({ message }) => message && truncate(message, REASON_LENGTH),
     });
   });

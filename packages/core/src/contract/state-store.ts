@@ -21,6 +21,12 @@ export interface StateStore {
     options?: { readonly ttlMs?: number | undefined },
   ): Promise<boolean>;
   delete(key: string): Promise<void>;
-  /** The live records whose key starts with `prefix`, in no order. */
-  list(prefix: string): Promise<StateRecord[]>;
+  /**
+   * The live records whose key starts with `prefix`, in no order. One that cannot be read rejects the call, unless there
+   * is an `onUnreadable` to tell instead.
+   */
+  list(
+    prefix: string,
+    options?: { readonly onUnreadable?: ((error: unknown) => void) | undefined },
+  ): Promise<StateRecord[]>;
 }

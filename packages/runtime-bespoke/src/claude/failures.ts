@@ -47,7 +47,7 @@ export function failureOf({ result, apiError, limit }: FailureEvidence): CliFail
 
 /** It calls any 401 or 403 a failed sign-in, be it a spent plan or a firewall. */
 function kindOf(code: unknown, status: number | undefined): ErrorKind | undefined {
-  return code === "authentication_failed" && status !== undefined ? undefined : KINDS.get(code);
+  return code === "authentication_failed" && (status === 401 || status === 403) ? undefined : KINDS.get(code);
 }
 
 function limitOf(limit: Fields): Pick<CliFailure, "retryAt" | "scope"> {

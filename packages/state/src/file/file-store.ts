@@ -53,11 +53,13 @@ export function fileStore(options: FileStoreOptions): StateStore {
       await replaceFile(path, undefined, async () => (await readRecord(path)) !== undefined);
     },
 
-    async list(prefix: string): Promise<StateRecord[]> {
+    async list(prefix: string, { onUnreadable }: Parameters<StateStore["list"]>[1] = {}): Promise<StateRecord[]> {
+      const read = (path: string): Promise<StoredRecord | undefined> =>
+        onUnreadable ? readRecord(path).catch((error: unknown) => void onUnreadable(error)) : readRecord(path);
       const paths = await filesUnder(dir, prefix);
       const records: StateRecord[] = [];
       for (let start = 0; start < paths.length; start += READ_BATCH) {
-        for (const record of await Promise.all(paths.slice(start, start + READ_BATCH).map(readRecord))) {
+        for (const record of await Promise.all(paths.slice(start, start + READ_BATCH).map(read))) {
           if (isLive(record) && record.key.startsWith(prefix)) records.push(withoutExpiry(record));
         }
       }

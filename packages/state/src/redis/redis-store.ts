@@ -78,7 +78,15 @@ export function redisStore(options: RedisStoreOptions): RedisStore {
       if ((await get(key)) !== undefined) await redis.sendCommand(["DEL", nameOf(key)]);
     },
 
-    async list(keyPrefix: string): Promise<StateRecord[]> {
+    async list(keyPrefix: string, { onUnreadable }: Parameters<StateStore["list"]>[1] = {}): Promise<StateRecord[]> {
+      function read(text: unknown, name: string): StateRecord | undefined {
+        try {
+          return text === null ? undefined : decode(text, name);
+        } catch (error) {
+          if (!onUnreadable) throw error;
+          return void onUnreadable(error);
+        }
+      }
       // Half of a surrogate pair is escaped where the whole pair is not, so the filter below matches it instead.
       const pattern = `${nameOf(keyPrefix.replace(/[\ud800-\udbff]$/, "")).replace(/[\\*?[\]]/g, "\\$&")}*`;
       const records = new Map<string, StateRecord>();
@@ -88,7 +96,7 @@ export function redisStore(options: RedisStoreOptions): RedisStore {
         const [next, names] = page as [string, string[]];
         const texts = names.length === 0 ? [] : ((await redis.sendCommand(["MGET", ...names])) as unknown[]);
         for (const [index, name] of names.entries()) {
-          const record = texts[index] === null ? undefined : decode(texts[index], name);
+          const record = read(texts[index], name);
           // Another store's prefix may start with this one's.
           if (record?.key.startsWith(keyPrefix) && nameOf(record.key) === name) records.set(name, record);
         }

@@ -2,8 +2,12 @@ import { messageOf } from "../../contract/agent-error.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { Attempt } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
-import type { ChainRun } from "./chain-run.ts";
+import { untilAborted } from "../run/timers.ts";
+import { attemptOn, type ChainRun } from "./chain-run.ts";
 import type { Admission } from "./definition.ts";
+
+/** After an abort, a store gets this long to record the spend. Then the run ends, and the write goes on without it. */
+const ABORT_GRACE_MS = 400;
 
 /** The leave that every enclosing chain's `admit` gave to one attempt. */
 export class Admissions {
@@ -22,12 +26,25 @@ export class Admissions {
   /** Throws what a hook throws. What was granted before that still needs settling. */
   async request(target: Target, request: AgentRequest<unknown>): Promise<void> {
     for (const admit of this.#chain.policy.admits ?? []) {
-      const admission = await admit(target, request, this.#chain.hookContext);
+      const asked = Promise.resolve(admit(target, request, this.#chain.hookContext));
+      const admission = await untilAborted(asked, this.#chain.run.signal).catch((error: unknown) => {
+        // Leave that comes after the run has stopped waiting is handed straight back.
+        asked.then((late) => late?.settle(attemptOn(target, "skipped"))).catch(() => {});
+        throw error;
+      });
       if (admission) this.#granted.push(admission);
     }
   }
 
   async settle(attempt: Attempt): Promise<void> {
+    if (this.#granted.length === 0) return;
+    await untilAborted(this.#settleEach(attempt), this.#chain.run.signal, ABORT_GRACE_MS).catch(() => {
+      const message = "The run was stopped before its store had recorded the spend. The write is still being tried.";
+      this.#chain.run.warn({ code: "spend_not_recorded", message, runtime: attempt.runtime });
+    });
+  }
+
+  async #settleEach(attempt: Attempt): Promise<void> {
     for (const admission of this.#granted.splice(0)) {
       try {
         await admission.settle(attempt);

@@ -33,7 +33,7 @@ export function openChainRun<T>(definition: ChainDefinition, ownStore: StateStor
     run,
     policy,
     hookContext: { store, prices, sessionId, signal: run.signal, warn: run.warn },
-    health: new HealthBook(healthStore, run.controls.health, { cooldownMs, hasOwnCredentials }, run.warn),
+    health: new HealthBook(healthStore, run.controls.health, { cooldownMs, hasOwnCredentials }, run),
     shownParts: new Set(),
   };
 }

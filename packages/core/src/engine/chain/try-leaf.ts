@@ -69,11 +69,12 @@ async function admitAndRun<T>(
   await admissions.settle(result.attempt ?? attemptOn(target, "failed", result.error));
   if (!result.error) {
     await health.recordRecovery(target, standing, true);
+    await health.recordAnswer(target, request.prompt);
     return result;
   }
 
-  const { kind, scope, halted } = result.error;
-  const retryAt = await health.recordFailure(target, attemptErrorData(result.error));
+  const { kind, halted } = result.error;
+  const { scope, retryAt } = await health.recordFailure(target, attemptErrorData(result.error));
   // When it was an admission's cap that ran out, the next member may have a budget of its own.
   const ending =
     kind === "budget_exceeded" && isCapLowered

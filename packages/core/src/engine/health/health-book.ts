@@ -1,26 +1,26 @@
-import { AgentError, type AgentErrorData, messageOf } from "../../contract/agent-error.ts";
-import type { Warning } from "../../contract/response.ts";
+import { AgentError, type AgentErrorData } from "../../contract/agent-error.ts";
 import type { Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
-import { startSilenceTimer } from "../run/timers.ts";
-import { updateRecord } from "../state/update-record.ts";
+import { digest } from "../secrets/digest.ts";
+import { type Change, GuardedRecords, type RunLink } from "./guarded-records.ts";
 import {
   afterFailure,
+  afterUnexplained,
   endOf,
   type HealthRecord,
   type HealthScope,
   healthKeys,
+  isGuess,
   isInForce,
-  lifetimeOf,
-  readHealthRecord,
   recovered,
 } from "./health-record.ts";
-import { type KeyedRecord, longestInForce, recordsOf } from "./health-snapshot.ts";
-import type { RunHealth } from "./run-health.ts";
+import { type KeyedRecord, longestOf } from "./health-snapshot.ts";
+import type { Doubt, RunHealth } from "./run-health.ts";
 
-const STORE_TIMEOUT_MS = 2000;
 /** Long enough for a CLI to start and reach its model; a crashed prober delays recovery by no more. */
 const PROBE_LEASE_MS = 60_000;
+/** A rejection that we cannot read may be an account's state in new words, so this many accounts get the request. */
+const ACCOUNTS_FOR_UNREAD = 3;
 
 /** What the store knows of a target before an attempt. */
 export interface Standing {
@@ -35,18 +35,18 @@ interface HealthSettings {
   readonly hasOwnCredentials: boolean;
 }
 
-/** One run's use of the health store. A store that fails or hangs costs a warning, never the run. */
+/** Decides, for one run, whom to stay away from and how far each failure reaches. */
 export class HealthBook {
   readonly #store: StateStore;
   readonly #run: RunHealth;
   readonly #settings: HealthSettings;
-  readonly #warn: (warning: Warning) => void;
+  readonly #records: GuardedRecords;
 
-  constructor(store: StateStore, run: RunHealth, settings: HealthSettings, warn: (warning: Warning) => void) {
+  constructor(store: StateStore, run: RunHealth, settings: HealthSettings, link: RunLink) {
     this.#store = store;
     this.#run = run;
     this.#settings = settings;
-    this.#warn = warn;
+    this.#records = new GuardedRecords(run, link);
   }
 
   async standingOf(target: Target, store: StateStore = this.#store): Promise<Standing> {
@@ -56,12 +56,14 @@ export class HealthBook {
       [...Object.values(healthKeys(target)), requestKey(target)].map((key) => failures.get(key)).find(Boolean);
     if (earlier) return { obstacle: obstacle(target, "would fail as before", earlier), lapsed: [] };
 
-    const records = (await this.#guarded(store, () => recordsOf(store, target))) ?? [];
-    const record = longestInForce(records, target);
-    if (!record) return { lapsed: records.filter((one) => one.record.failures > 0) };
-    const status = record.retryAt
-      ? `is cooling down until ${new Date(record.retryAt).toISOString()}`
-      : "is blocked until its credential changes or its health is reset";
+    const records = await this.#records.read(store, target);
+    const record = longestOf(records, (one) => isInForce(one, target.loginStamp, Date.now()));
+    if (!record) return { lapsed: records.filter(({ record: one }) => one.failures > 0 || one.unexplained) };
+    const until = new Date(endOf(record)).toISOString();
+    const status =
+      record.state === "blocked"
+        ? `is blocked, and will be tried again from ${until}`
+        : `is cooling down until ${until}`;
     return { obstacle: obstacle(target, status, record), lapsed: [] };
   }
 
@@ -98,27 +100,77 @@ export class HealthBook {
     }
   }
 
-  /** Cools what the error's scope names, and returns when that ends. */
-  async recordFailure(target: Target, error: AgentErrorData): Promise<number | undefined> {
-    const { failures } = this.#run;
-    const scope = this.#scopeOf(error);
-    if (!scope) {
-      // Another account would get the same answer to the same request, unless it was this one's budget that ran out.
-      if (target.account && error.scope === "request" && error.kind !== "budget_exceeded")
-        failures.set(requestKey(target), error);
-      return error.retryAt;
+  /** The request could be answered, which counts against those that failed it for a reason in doubt. */
+  async recordAnswer(answerer: Target, prompt: string): Promise<void> {
+    const doubts = this.#run.doubts.splice(0).filter(({ withdraw }) => !withdraw);
+    if (doubts.length === 0) return;
+    const request = (await digest(prompt)).slice(0, 8);
+    for (const doubt of doubts) {
+      const { store, target, error, scope } = doubt;
+      const keys = healthKeys(target);
+      if (keys.model === healthKeys(answerer).model) continue;
+      // Another account of the same kind took it, so the first reading was right after all.
+      if (error.scope !== "request" && requestKey(target) === requestKey(answerer))
+        await this.#records.update(store, keys[scope], (current, now) => afterFailure(current, doubt, now));
+      else
+        await this.#records.update(store, keys.model, (current, now) => afterUnexplained(current, doubt, request, now));
     }
+  }
+
+  /** Cools what the error's scope names, as far as the evidence goes. Says how far that was, and until when. */
+  async recordFailure(target: Target, error: AgentErrorData): Promise<Pick<AgentErrorData, "scope" | "retryAt">> {
+    const { failures, doubts } = this.#run;
+    const scope = this.#scopeOf(error);
+    const doubt: Doubt = {
+      store: this.#store,
+      target,
+      error,
+      scope: scope ?? "model",
+      cooldownMs: this.#settings.cooldownMs,
+    };
+    const alike = doubts.filter(
+      (one) => requestKey(one.target) === requestKey(target) && one.error.kind === error.kind,
+    );
+    if (!scope) {
+      if (isUnexplained(error)) doubts.push(doubt);
+      const mayBeAccount = error.kind === "invalid_request" && error.evidence === "none";
+      // Another account would get the same answer to the same request, unless it was this one's budget that ran out.
+      if (target.account && error.scope === "request" && error.kind !== "budget_exceeded") {
+        if (!mayBeAccount || alike.length + 1 >= ACCOUNTS_FOR_UNREAD) failures.set(requestKey(target), error);
+      }
+      return { scope: error.scope, retryAt: error.retryAt };
+    }
+
     const key = healthKeys(target)[scope];
-    const failure = { target, error, scope, cooldownMs: this.#settings.cooldownMs };
-    let latest = afterFailure(undefined, failure, Date.now());
-    await this.#update(key, (current, now) => {
-      const next = afterFailure(current, failure, now);
-      latest = next ?? current;
-      return next;
-    });
-    const retryAt = latest && Number.isFinite(endOf(latest)) ? endOf(latest) : undefined;
+    const isInDoubt = isGuess(error) && scope !== "runtime";
+    if (isInDoubt) doubts.push(doubt);
+    // It has followed the request from one account to the next, so it is more likely the request's.
+    if (isInDoubt && alike.some((one) => one.target.account !== target.account)) {
+      for (const one of alike) await one.withdraw?.();
+      failures.set(key, error);
+      return { scope: "request", retryAt: error.retryAt };
+    }
+    const retryAt = await this.#cool(key, doubt);
     failures.set(key, { ...error, retryAt });
-    return retryAt;
+    // A guess is probed sooner than the vendor said, but the caller is still told what it said.
+    return { scope: error.scope, retryAt: retryAt && Math.max(retryAt, isGuess(error) ? (error.retryAt ?? 0) : 0) };
+  }
+
+  async #cool(key: string, doubt: Doubt): Promise<number | undefined> {
+    let before: HealthRecord | undefined;
+    let written: HealthRecord | undefined;
+    await this.#update(key, (current, now) => {
+      [before, written] = [current, afterFailure(current, doubt, now)];
+      return written;
+    });
+    doubt.withdraw = async (): Promise<void> => {
+      doubt.withdraw = undefined;
+      await this.#records.update(doubt.store, key, (current) => {
+        if (!current || !written || endOf(current) !== endOf(written)) return undefined;
+        return before ? { ...before, probeUntil: undefined } : recovered(current, 0);
+      });
+    };
+    return (written ?? before)?.retryAt;
   }
 
   #scopeOf({ kind, scope }: AgentErrorData): HealthScope | undefined {
@@ -129,34 +181,14 @@ export class HealthBook {
     return scope === "runtime" && this.#settings.hasOwnCredentials ? "account" : scope;
   }
 
-  #update(
-    key: string,
-    change: (current: HealthRecord | undefined, now: number) => HealthRecord | undefined,
-  ): Promise<unknown> {
-    const ttlMs = (record: HealthRecord): number => lifetimeOf(record, Date.now());
-    return this.#guarded(this.#store, () =>
-      updateRecord(this.#store, key, (value) => change(readHealthRecord(key, value), Date.now()), { ttlMs }),
-    );
+  #update(key: string, change: Change): Promise<void> {
+    return this.#records.update(this.#store, key, change);
   }
+}
 
-  async #guarded<T>(store: StateStore, use: () => Promise<T>): Promise<T | undefined> {
-    if (this.#run.brokenStores.has(store)) return undefined;
-    let cancelTimer = (): void => {};
-    try {
-      return await new Promise<T>((resolve, reject) => {
-        cancelTimer = startSilenceTimer(STORE_TIMEOUT_MS, () =>
-          reject(new Error(`No reply in ${STORE_TIMEOUT_MS} ms.`)),
-        );
-        use().then(resolve, reject);
-      });
-    } catch (error) {
-      this.#run.brokenStores.add(store);
-      this.#warn({ code: "store_unavailable", message: `This run goes on without shared health. ${messageOf(error)}` });
-      return undefined;
-    } finally {
-      cancelTimer();
-    }
-  }
+/** It was laid on the request for want of a better reading, or there was just no answer. A model that wrote is working. */
+function isUnexplained({ kind, evidence, partialText }: AgentErrorData): boolean {
+  return !partialText && (evidence === "none" || (kind === "protocol" && evidence !== "strong"));
 }
 
 function requestKey({ runtime, endpoint, model }: Target): string {

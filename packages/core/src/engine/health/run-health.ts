@@ -1,12 +1,23 @@
 import type { AgentErrorData } from "../../contract/agent-error.ts";
 import type { StateStore } from "../../contract/state-store.ts";
+import type { Failure } from "./health-record.ts";
+
+/** A failure that may be the request's or the member's. Who answers the request in the end settles it. */
+export interface Doubt extends Failure {
+  readonly store: StateStore;
+  /** Set while it has a cooldown that rests on this failure alone. */
+  withdraw?: (() => Promise<void>) | undefined;
+}
 
 /** What one run has learnt of its targets' health, over all of its chains. */
 export class RunHealth {
   /** By health key, so that the run never depends on the store to avoid repeating a failure. */
   readonly failures: Map<string, AgentErrorData> = new Map();
+  readonly doubts: Doubt[] = [];
   /** Stores that failed, which the run does not wait for again. */
   readonly brokenStores: Set<StateStore> = new Set();
+  /** The keys of records that could not be read, which are left as they are. */
+  readonly unreadable: Set<string> = new Set();
   /** `deferred`: a target was left to another call's probe. `joining`: nobody else answered, so it is tried after all. */
   probes: "deferred" | "joining" | undefined;
 

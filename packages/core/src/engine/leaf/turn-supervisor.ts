@@ -189,7 +189,8 @@ export class TurnSupervisor {
 
   #idleError(): AgentError {
     const message = `${this.#definition.id} was silent for ${this.#run.request.idleTimeoutMs} ms. Raise idleTimeoutMs if its steps are just slow.`;
-    return new AgentError({ kind: "timeout", message });
+    // The limit is this caller's own, so it says nothing about how the runtime will do for another.
+    return new AgentError({ kind: "timeout", scope: "request", message });
   }
 }
 

@@ -132,7 +132,7 @@ export const LOOSE_WORDING: readonly FailureRule[] = [
   { text: anyOf(/rate[ -]?limit(?:s|ed|ing)?|throttl(?:ed|ing)/), kind: "rate_limited" },
   {
     text: anyOf(
-      /authentication[ _](?:error|failed|required|is invalid)|unauthori[sz]ed|not (?:logged|signed) in|(?:log|sign) in again/,
+      /authentication[ _](?:error|failed|required|is invalid)|auth_error|unauthori[sz]ed|not (?:logged|signed) in|(?:log|sign) in again/,
     ),
     kind: "auth",
   },

@@ -61,6 +61,7 @@ export const claude: CatalogEntry = {
   failures: [
     { pattern: "No conversation found with session ID", kind: "session_lost" },
     { pattern: "sandbox required but unavailable", kind: "unavailable", scope: "request" },
+    { pattern: "belongs to a disabled organization", kind: "auth" },
     { pattern: "Reached maximum budget", kind: "budget_exceeded" },
     { pattern: "valid structured output", kind: "invalid_output" },
     { pattern: "exceeded the \\d+ output token maximum", kind: "protocol", scope: "request" },
