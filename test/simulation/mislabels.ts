@@ -21,7 +21,8 @@ export async function longestTimeOut(seed, advance, wrapStore = (store) => store
   const store = Object.fromEntries(
     ["get", "compareAndSet", "delete", "list"].map((name) => [
       name,
-      (...args) => (isStoreDown && args[0].startsWith("health/") ? Promise.reject(new Error("Down.")) : inner[name](...args)),
+      (...args) =>
+        isStoreDown && args[0].startsWith("health/") ? Promise.reject(new Error("Down.")) : inner[name](...args),
     ]),
   );
   const labels = new Set<string>();

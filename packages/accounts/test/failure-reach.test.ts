@@ -13,8 +13,7 @@ async function pool(script) {
   const server = await scriptedServer(script);
   onTestFinished(() => server.close());
   const accounts = accountPool({ strategy: "priority" });
-  for (const id of ["one", "two", "three"])
-    accounts.add({ id, provider: "deepseek", apiKey: `key-${id}-0123456789` });
+  for (const id of ["one", "two", "three"]) accounts.add({ id, provider: "deepseek", apiKey: `key-${id}-0123456789` });
   const agent = rotate(openaiCompat({ preset: "deepseek", baseUrl: server.url, model: "large" }), { accounts });
   return { server, agent, states: async (chain = agent) => (await chain.health()).map(({ state }) => state).join() };
 }
