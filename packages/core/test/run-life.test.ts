@@ -184,6 +184,6 @@ describe("pace", () => {
     const failure = failureOf(runtime.execute({ prompt, tools, idleTimeoutMs: 100 }));
     await vi.advanceTimersByTimeAsync(6000);
     const { kind, scope, attempts } = await failure;
-    expect([kind, scope, attempts[0].durationMs]).toEqual(["timeout", "runtime", 5100]);
+    expect([kind, scope, attempts[0].durationMs]).toEqual(["timeout", "request", 5100]);
   });
 });
