@@ -84,6 +84,17 @@ class PartWriter {
         yield { type: "response-metadata", modelId: response.model ?? response.runtime };
         return yield finishPart(response);
       }
+      case "attempt-start":
+      case "attempt-skip":
+      case "text-discard":
+      case "approval-request":
+      case "approval-result":
+      case "plan":
+      case "usage":
+      case "warning":
+        return;
+      default:
+        event satisfies never;
     }
   }
 

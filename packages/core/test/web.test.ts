@@ -251,3 +251,20 @@ describe("reduceView", () => {
     expect(reduceView(EMPTY_VIEW, { type: "novelty" } as never)).toBe(EMPTY_VIEW);
   });
 });
+
+test.each([
+  [[], { kind: "shell" }],
+  [["tool-input"], { kind: "shell", command: "rm -r build" }],
+])("with %j included, a page sees the plan, the waiting call and its denial", async (include, action) => {
+  const plan = [{ text: "Clean up", status: "in-progress" }];
+  const call = { name: "shell", action: { kind: "shell", command: "rm -r build" } };
+  const run = scriptedRuntime([{ plan, toolCalls: [call], text: "Kept." }]).stream({ prompt, approve: () => false });
+  const views = [EMPTY_VIEW];
+  for await (const event of readEvents(sseResponse(run, { include }))) views.push(reduceView(views.at(-1), event));
+  expect(views.flatMap(({ approvals = [] }) => approvals.map((one) => one.action))).toEqual([action]);
+  expect(views.at(-1)).toMatchObject({
+    plan,
+    approvals: [],
+    parts: [{ status: "failed", denied: true, action }, { text: "Kept." }],
+  });
+});

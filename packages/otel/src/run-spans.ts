@@ -27,6 +27,7 @@ export class RunSpans {
   readonly #captureContent: boolean;
   readonly #run: Span;
   readonly #tools = new Map<string, Span>();
+  readonly #approvals = new Map<string, Span>();
   #attempt: Span | undefined;
 
   constructor(tracer: Tracer, parent: Context, id: string, request: AgentRequest<unknown>, captureContent: boolean) {
@@ -70,6 +71,36 @@ export class RunSpans {
         this.#end(span, event.isError ? "tool_error" : undefined);
         break;
       }
+      case "approval-request": {
+        const attributes = { "gen_ai.tool.name": event.name, "understudy.action": event.action.kind };
+        const parent = trace.setSpan(this.context, this.#tools.get(event.id) ?? this.#attempt ?? this.#run);
+        this.#approvals.set(event.id, this.#tracer.startSpan(`approve ${event.name}`, { attributes }, parent));
+        break;
+      }
+      case "approval-result": {
+        const span = this.#approvals.get(event.id);
+        this.#approvals.delete(event.id);
+        span?.setAttributes({
+          "understudy.approved": event.approved,
+          ...this.#content(() => ({ "understudy.message": event.reason })),
+        });
+        span?.end();
+        break;
+      }
+      case "plan": {
+        const completed = event.steps.filter(({ status }) => status === "completed").length;
+        const counts = { "understudy.plan.steps": event.steps.length, "understudy.plan.completed": completed };
+        this.#addEvent("understudy.plan", counts, JSON.stringify(event.steps));
+        break;
+      }
+      case "text-delta":
+      case "reasoning-delta":
+      case "text-discard":
+      case "usage":
+      case "run-end":
+        break;
+      default:
+        event satisfies never;
     }
   }
 
@@ -90,7 +121,8 @@ export class RunSpans {
   }
 
   #endAttempt(attempt?: Attempt): void {
-    for (const span of this.#tools.values()) this.#end(span, "unfinished");
+    for (const span of [...this.#approvals.values(), ...this.#tools.values()]) this.#end(span, "unfinished");
+    this.#approvals.clear();
     this.#tools.clear();
     if (attempt) this.#attempt?.setAttributes({ "gen_ai.response.model": attempt.model, ...spendAttributes(attempt) });
     this.#end(this.#attempt, attempt?.error?.kind, attempt?.error?.message);

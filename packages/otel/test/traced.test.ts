@@ -154,3 +154,18 @@ test("a bad request fails as it would untraced, with or without an SDK", async (
   }
   expect(tree()).toEqual(["root > invoke_workflow scripted"]);
 });
+
+test("an approval is a span under its call, and a plan an event, neither with its text", async () => {
+  const plan = [{ text: "private step", status: "completed" }] as const;
+  const runtime = traced(scriptedRuntime([{ plan, toolCalls: [{ name: "deploy" }], text: "Done." }]), { tracer });
+  await runtime.execute({ ...request, approve: () => "private reason" });
+  expect(tree()).toContain("execute_tool deploy > approve deploy");
+  expect(spanNamed("approve deploy")?.attributes).toEqual({
+    "gen_ai.tool.name": "deploy",
+    "understudy.action": "other",
+    "understudy.approved": false,
+  });
+  expect(spanNamed("invoke_workflow scripted")?.events.map(({ attributes }) => attributes)).toEqual([
+    { "understudy.plan.steps": 1, "understudy.plan.completed": 1 },
+  ]);
+});

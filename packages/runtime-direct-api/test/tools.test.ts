@@ -1,3 +1,4 @@
+import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { defineTool } from "@understudy/core";
 import { failover } from "@understudy/failover";
@@ -32,6 +33,43 @@ describe.each(FORMATS)("%s", (format) => {
     expect(response.toolCalls[3]?.output).toBe("[redacted]");
     expect(JSON.stringify(response)).not.toContain(TOKEN);
     expect(isRunning(Number(response.toolCalls[4]?.output))).toBe(false);
+  });
+
+  it("asks before a function or an MCP tool that may change something, and tells the model of a denial", async () => {
+    const echo = (text: string) => ({ name: "mcp__local__echo", input: { text } });
+    const { runtime, requests } = await staged(format, [
+      { call: [reading("a"), saving.call, echo("no"), echo("yes")] },
+      "Done",
+    ]);
+    const save = saver();
+    const approve = vi.fn(({ input }) => input.text === "yes" || "Not today.");
+    const { toolCalls } = await runtime.execute({
+      prompt,
+      tools: { read, save },
+      mcpServers: { local: STDIO_SERVER },
+      approve,
+    });
+    expect(requests[1]?.toolResults).toEqual(
+      ["contents of a", "Not today.", "Not today.", "echo yes"].map((text) => expect.stringContaining(text)),
+    );
+    expect(approve.mock.calls.map(([{ id }]) => id).toSorted()).toEqual(
+      toolCalls
+        .slice(1)
+        .map(({ id }) => id)
+        .toSorted(),
+    );
+    expect([save.execute.mock.calls, toolCalls.map(({ denied }) => denied)]).toEqual([
+      [],
+      [undefined, true, true, undefined],
+    ]);
+  });
+
+  it("gives the model the user's steering at its next step", async () => {
+    const { runtime, requests } = await staged(format, [saving, "Done"]);
+    const steering = new PassThrough({ objectMode: true });
+    const save = { ...saver(), execute: () => delay(5, steering.write("Use staging.")) };
+    const { warnings } = await runtime.execute({ prompt, tools: { save }, steering });
+    expect([requests.length, requests[1]?.prompt, warnings]).toEqual([2, "Use staging.", []]);
   });
 
   it("runs calls at once, and answers them in the order asked", async () => {

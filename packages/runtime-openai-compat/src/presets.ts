@@ -59,6 +59,7 @@ export const PRESETS: Readonly<Record<PresetId, Preset>> = {
     baseUrl: "https://api.mistral.ai/v1",
     defaultModel: "mistral-medium-latest",
     families: ["mistral", "ministral", "magistral", "codestral", "devstral"],
+    refusesUserAfterTool: true,
     omitsStreamOptions: true,
   },
   openrouter: {

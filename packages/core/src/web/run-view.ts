@@ -1,7 +1,8 @@
+import type { PlanStep, ToolAction } from "../contract/action.ts";
 import type { ErrorKind } from "../contract/agent-error.ts";
 import type { AgentEvent } from "../contract/events.ts";
 import type { JsonValue } from "../contract/json.ts";
-import type { WebAttempt, WebError, WebEvent } from "./web-event.ts";
+import type { WebAttempt, WebCall, WebError, WebEvent } from "./web-event.ts";
 
 /** One thing to show. Everything in it may come from a model: show it as text, never as HTML. */
 export type ViewPart =
@@ -15,6 +16,9 @@ export type ViewPart =
       readonly status: "running" | "completed" | "failed" | "unfinished";
       readonly input?: unknown;
       readonly output?: string;
+      readonly action?: ToolAction;
+      /** `approve` denied it. Its `status` is `failed`. */
+      readonly denied?: boolean;
     }
   | { readonly type: "switch"; readonly from: string; readonly to: string; readonly reason?: ErrorKind }
   | { readonly type: "data"; readonly data: JsonValue };
@@ -32,6 +36,10 @@ export interface RunView {
   /** Those that have ended or were skipped. */
   readonly attempts: readonly WebAttempt[];
   readonly error?: WebError;
+  /** The calls that are waiting for an answer from `approve`. */
+  readonly approvals?: readonly WebCall[];
+  /** The agent's latest plan. */
+  readonly plan?: readonly PlanStep[];
 }
 
 export const EMPTY_VIEW: RunView = { status: "running", text: "", parts: [], attempts: [] };
@@ -49,7 +57,7 @@ export function reduceView(view: RunView, event: WebEvent | AgentEvent): RunView
     }
     case "attempt-end":
     case "attempt-skip":
-      return { ...view, attempts: [...view.attempts, event.attempt], parts: withToolsEnded(parts) };
+      return { ...withWorkEnded(view), attempts: [...view.attempts, event.attempt] };
     case "text-delta":
     case "reasoning-delta":
       return withParts(view, withDelta(parts, event.type === "text-delta" ? "text" : "reasoning", event));
@@ -61,24 +69,39 @@ export function reduceView(view: RunView, event: WebEvent | AgentEvent): RunView
       );
     }
     case "tool-call": {
-      const { id, name, input } = event;
-      return { ...view, parts: [...parts, { type: "tool", id, name, input, status: "running" }] };
+      const { id, name, input, action } = event;
+      return {
+        ...view,
+        parts: [...parts, { type: "tool", id, name, input, ...(action && { action }), status: "running" }],
+      };
     }
-    case "tool-result": {
-      const index = parts.findLastIndex((part) => part.type === "tool" && part.id === event.id);
-      const call = parts[index];
-      if (call?.type !== "tool" || call.status !== "running") return view;
-      const status = event.isError ? "failed" : "completed";
-      return { ...view, parts: parts.with(index, { ...call, status, output: event.output }) };
+    case "tool-result":
+      return withCallEnded(view, event.id, { status: event.isError ? "failed" : "completed", output: event.output });
+    case "approval-request": {
+      const { id, name, input, action } = event;
+      return { ...view, approvals: [...(view.approvals ?? []), { id, name, input, action }] };
     }
+    case "approval-result": {
+      const answered = { ...view, approvals: view.approvals?.filter(({ id }) => id !== event.id) };
+      return event.approved
+        ? answered
+        : withCallEnded(answered, event.id, { status: "failed", denied: true, output: event.reason });
+    }
+    case "plan":
+      return { ...view, plan: event.steps };
     case "data":
       return { ...view, parts: [...parts, { type: "data", data: event.data }] };
     case "run-end": {
-      if (event.error) return { ...view, status: "failed", error: event.error, parts: withToolsEnded(parts) };
+      const ended = withWorkEnded(view);
+      if (event.error) return { ...ended, status: "failed", error: event.error };
       const { text, runtime, model } = event.response;
-      return { ...view, status: "succeeded", text, runtime, model, parts: withAnswer(withToolsEnded(parts), text) };
+      return { ...ended, status: "succeeded", text, runtime, model, parts: withAnswer(ended.parts, text) };
     }
+    case "usage":
+    case "warning":
+      return view;
     default:
+      event satisfies never;
       return view;
   }
 }
@@ -100,10 +123,20 @@ function withDelta(
     : [...parts, { type, id, text }];
 }
 
-function withToolsEnded(parts: readonly ViewPart[]): readonly ViewPart[] {
-  return parts.map((part) =>
-    part.type === "tool" && part.status === "running" ? { ...part, status: "unfinished" } : part,
+type ToolPart = Extract<ViewPart, { type: "tool" }>;
+
+function withCallEnded(view: RunView, id: string, ending: Pick<ToolPart, "status" | "output" | "denied">): RunView {
+  const index = view.parts.findLastIndex((part) => part.type === "tool" && part.id === id);
+  const call = view.parts[index];
+  if (call?.type !== "tool" || call.status !== "running") return view;
+  return { ...view, parts: view.parts.with(index, { ...call, ...ending }) };
+}
+
+function withWorkEnded(view: RunView): RunView {
+  const parts = view.parts.map(
+    (part): ViewPart => (part.type === "tool" && part.status === "running" ? { ...part, status: "unfinished" } : part),
   );
+  return { ...view, parts, ...(view.approvals && { approvals: [] }) };
 }
 
 /** Some runtimes give their answer without streaming it. */

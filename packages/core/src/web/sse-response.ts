@@ -21,7 +21,7 @@ export type RunOutcome<T = undefined> =
   | { readonly response: AgentResponse<T>; readonly error?: undefined }
   | { readonly error: AgentError; readonly response?: undefined };
 
-/** Sends a `data` event of your own, such as a tool's request for approval. Does nothing after the stream's end. */
+/** Sends a `data` event of your own, such as a tool's progress. Does nothing after the stream's end. */
 export type SendData = (data: JsonValue) => void;
 
 export interface SseOptions<T = undefined> {

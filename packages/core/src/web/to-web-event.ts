@@ -18,7 +18,7 @@ export function publicMessage(kind: ErrorKind): string {
   return MESSAGES[kind] ?? "The assistant is not available right now.";
 }
 
-/** Copies field by field, so that a field or an event added to the contract later stays on the server. */
+/** Copies field by field, so that a field added to the contract later stays on the server. */
 export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): WebEvent | undefined {
   const given = <Value>(detail: WebDetail, value: Value): Value | undefined =>
     include.includes(detail) ? value : undefined;
@@ -52,7 +52,15 @@ export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): We
     case "text-discard":
       return { type: event.type, partIds: event.partIds };
     case "tool-call":
-      return { type: event.type, id: event.id, name: event.name, input: given("tool-input", event.input) };
+    case "approval-request": {
+      const { type, id, name, input, action } = event;
+      const shown = action && (given("tool-input", action) ?? { kind: action.kind });
+      return { type, id, name, input: given("tool-input", input), action: shown };
+    }
+    case "approval-result":
+      return { type: event.type, id: event.id, approved: event.approved, reason: given("tool-output", event.reason) };
+    case "plan":
+      return { type: event.type, steps: event.steps.map(({ text, status }) => ({ text, status })) };
     case "tool-result":
       return { type: event.type, id: event.id, isError: event.isError, output: given("tool-output", event.output) };
     case "usage":
@@ -62,6 +70,7 @@ export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): We
     case "run-end":
       return runEnd(event);
     default:
+      event satisfies never;
       return undefined;
   }
 }

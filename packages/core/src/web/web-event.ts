@@ -1,5 +1,13 @@
+import type { ToolAction } from "../contract/action.ts";
 import type { ErrorKind } from "../contract/agent-error.ts";
-import type { ReasoningDeltaEvent, TextDeltaEvent, TextDiscardEvent, WarningEvent } from "../contract/events.ts";
+import type {
+  ApprovalResultEvent,
+  PlanEvent,
+  ReasoningDeltaEvent,
+  TextDeltaEvent,
+  TextDiscardEvent,
+  WarningEvent,
+} from "../contract/events.ts";
 import type { JsonValue } from "../contract/json.ts";
 import type { Attempt } from "../contract/response.ts";
 import type { Spend } from "../contract/usage.ts";
@@ -36,6 +44,14 @@ export interface WebAttempt {
   readonly error?: WebError;
 }
 
+/** A tool call. Without `tool-input` it has no `input`, and its `action` has only a `kind`. */
+export interface WebCall {
+  readonly id: string;
+  readonly name: string;
+  readonly input?: unknown;
+  readonly action?: ToolAction;
+}
+
 interface WebAnswer extends Partial<Spend> {
   readonly text: string;
   readonly output?: unknown;
@@ -50,7 +66,10 @@ export type WebEvent =
   | TextDeltaEvent
   | ReasoningDeltaEvent
   | TextDiscardEvent
-  | { readonly type: "tool-call"; readonly id: string; readonly name: string; readonly input?: unknown }
+  | ({ readonly type: "tool-call" } & WebCall)
+  | ({ readonly type: "approval-request" } & WebCall)
+  | ApprovalResultEvent
+  | PlanEvent
   | { readonly type: "tool-result"; readonly id: string; readonly isError: boolean; readonly output?: string }
   | ({ readonly type: "usage" } & Spend)
   | WarningEvent

@@ -31,7 +31,7 @@ export function messagesBody(conversation: Conversation): object {
   };
 }
 
-export function roundMessages({ echo, results }: Round): object[] {
+export function roundMessages({ echo, results, steering }: Round): object[] {
   const blocks = results.map(({ call, output, isError }) => ({
     type: "tool_result",
     tool_use_id: call.id,
@@ -41,6 +41,6 @@ export function roundMessages({ echo, results }: Round): object[] {
   }));
   return [
     { role: "assistant", content: echo },
-    { role: "user", content: blocks },
+    { role: "user", content: steering ? [...blocks, { type: "text", text: steering }] : blocks },
   ];
 }

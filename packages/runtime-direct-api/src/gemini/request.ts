@@ -26,12 +26,13 @@ export function generateContentBody(conversation: Conversation): object {
   };
 }
 
-export function roundContents({ echo, results }: Round): object[] {
+export function roundContents({ echo, results, steering }: Round): object[] {
   const responses = results.map(({ call: { id, name }, output, isError }) => ({
     functionResponse: { id, name, response: isError ? { error: output } : { output } },
   }));
   return [
     { role: "model", parts: echo },
     { role: "user", parts: responses },
+    ...(steering ? [{ role: "user", parts: [{ text: steering }] }] : []),
   ];
 }

@@ -34,7 +34,7 @@ export function responsesBody(conversation: Conversation): object {
   };
 }
 
-export function roundItems({ echo, results }: Round): object[] {
+export function roundItems({ echo, results, steering }: Round): object[] {
   return [
     ...echo,
     ...results.map(({ call, output, isError }) => ({
@@ -42,5 +42,6 @@ export function roundItems({ echo, results }: Round): object[] {
       call_id: call.id,
       output: isError ? `Error: ${output}` : output,
     })),
+    ...(steering ? [{ type: "message", role: "user", content: steering }] : []),
   ];
 }

@@ -12,6 +12,8 @@ export interface ChatQuirks {
   readonly anySchema?: boolean;
   /** Every assistant message needs `reasoning_content`, if only an empty one. */
   readonly needsReasoningContent?: boolean;
+  /** A user's message may not directly follow a tool's. */
+  readonly refusesUserAfterTool?: boolean;
   /** A tool call goes back with its `index`. */
   readonly needsCallIndex?: boolean;
   /** `completion_tokens` leaves the reasoning tokens out. */

@@ -50,7 +50,7 @@ function assistantFieldsFor(quirks: ChatQuirks): object {
   return quirks.needsReasoningContent ? { reasoning_content: "" } : {};
 }
 
-export function roundMessages({ echo, results }: Round, quirks: ChatQuirks): object[] {
+export function roundMessages({ echo, results, steering }: Round, quirks: ChatQuirks): object[] {
   return [
     ...echo.map((message) => ({ ...assistantFieldsFor(quirks), ...message })),
     // This format has no flag for a failed call, so the text must say so.
@@ -59,5 +59,7 @@ export function roundMessages({ echo, results }: Round, quirks: ChatQuirks): obj
       tool_call_id: call.id,
       content: isError ? `Error: ${output}` : output,
     })),
+    ...(steering && quirks.refusesUserAfterTool ? [{ role: "assistant", content: "I have the results." }] : []),
+    ...(steering ? [{ role: "user", content: steering }] : []),
   ];
 }

@@ -76,7 +76,8 @@ export async function* runTurn(
       retries.reset();
       if (decoded.calls.length === 0) return { text: reply.text, effort: client.hasDroppedEffort ? null : undefined };
       if (rounds++ === maxToolRounds) throw tooManyRounds(settings);
-      client.addRound({ echo: decoded.echo, results: yield* toolRunner.run(decoded.calls) });
+      const results = yield* toolRunner.run(decoded.calls);
+      client.addRound({ echo: decoded.echo, results, steering: request.inbox?.take().join("\n\n") || undefined });
     }
   } finally {
     stream?.close();

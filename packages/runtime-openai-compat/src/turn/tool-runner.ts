@@ -57,7 +57,7 @@ export class ToolRunner {
     }));
 
     const running = new Map(
-      planned.map(({ call, id, input }) => [id, this.#execute(call, input).then((result) => ({ id, ...result }))]),
+      planned.map(({ call, id, input }) => [id, this.#execute(call, id, input).then((result) => ({ id, ...result }))]),
     );
     const results = Promise.all(running.values());
     while (running.size > 0) {
@@ -68,10 +68,16 @@ export class ToolRunner {
     return results;
   }
 
-  async #execute(call: RequestedCall, input: unknown): Promise<CallResult> {
+  async #execute(call: RequestedCall, id: string, input: unknown): Promise<CallResult> {
     if (input === undefined)
       return { call, output: `The arguments for ${call.name} are not valid JSON.`, isError: true };
-    return { call, ...(await callTool(this.#tools, call.name, input, this.#request.signal)) };
+    const { name } = call;
+    const { approve, tools = {}, signal } = this.#request;
+    // The caller's functions ask by themselves. A server's word that a tool only reads is not taken.
+    const isServed = Object.hasOwn(this.#tools, name) && !Object.hasOwn(tools, name);
+    const leave = approve && isServed ? await approve({ id, name, input, action: { kind: "other" } }) : true;
+    if (leave !== true) return { call, output: leave, isError: true };
+    return { call, ...(await callTool(this.#tools, name, input, signal)) };
   }
 
   /** Some servers give no ids, and some number each reply's calls from zero. */

@@ -59,6 +59,8 @@ export interface Round {
   readonly echo: readonly object[];
   /** In the order of the calls. */
   readonly results: readonly CallResult[];
+  /** What the user has said while the calls ran. */
+  readonly steering?: string | undefined;
 }
 
 export interface CallResult {

@@ -3,11 +3,13 @@ import { AgentError, messageOf } from "../../contract/agent-error.ts";
 import type { AgentEvent, ToolCallEvent } from "../../contract/events.ts";
 import { redactSecrets, redactValue } from "../../contract/redact.ts";
 import { bestMatch } from "../journal/unreported-calls.ts";
-import { untilAborted } from "../run/timers.ts";
+import { sleep, untilAborted } from "../run/timers.ts";
 import type { IdleTimer } from "./idle-timer.ts";
 
 const DENIED = "The user denied this call. Do not try it again.";
 const TOO_LATE = "The run has ended, so this call was not made.";
+const REPORT_POLLS = 20;
+const REPORT_POLL_MS = 10;
 
 export interface ApprovalOptions {
   readonly approve: Approve;
@@ -37,8 +39,13 @@ export class Approvals {
   }
 
   /** For one of the caller's functions, under the id of its `tool-call` if that has come. */
-  askForFunction(name: string, input: unknown): Promise<true | string> {
-    const reported = bestMatch(this.#open.values(), name, input);
+  async askForFunction(name: string, input: unknown): Promise<true | string> {
+    let reported = bestMatch(this.#open.values(), name, input);
+    // A CLI's call and its report of that call reach us by two pipes, in either order.
+    for (let tries = 0; !reported && tries < REPORT_POLLS; tries++) {
+      await sleep(REPORT_POLL_MS);
+      reported = bestMatch(this.#open.values(), name, input);
+    }
     const id = reported?.id ?? `approval-${++this.#unreported}`;
     return this.ask({ id, name, input, action: reported?.action ?? { kind: "other" } });
   }
