@@ -1,4 +1,6 @@
 export { locateBinary } from "./account/describe.ts";
+export { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS } from "./acp/dialect.ts";
+export { acpSupport } from "./acp/support.ts";
 export { cliRuntime } from "./flow/cli-runtime.ts";
 export type {
   Access,
@@ -29,6 +31,6 @@ export { type ChooseFiles, repositoryInstructions } from "./generic/instructions
 export { mcpConfig } from "./generic/mcp-config.ts";
 export { modelArgs, planFromEntry } from "./generic/plan.ts";
 export { planOfCall, planSteps } from "./generic/plan-steps.ts";
-export { namesIn, readRecords } from "./generic/side-files.ts";
+export { followRecords, namesIn, readRecords } from "./generic/side-files.ts";
 export { toolAction } from "./generic/tool-action.ts";
 export { unifiedDiff } from "./generic/unified-diff.ts";

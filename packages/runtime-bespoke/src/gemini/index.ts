@@ -1,6 +1,6 @@
 import type { AgentRuntime } from "@understudy/core";
 import { CATALOG } from "@understudy/core/catalog";
-import { type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
+import { acpSupport, type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
 import { GeminiDecoder } from "./decoder.ts";
 import { planGemini } from "./plan.ts";
 
@@ -13,5 +13,6 @@ export function gemini(options: CliOptions = {}): AgentRuntime {
   return cliRuntime(CATALOG.gemini, options, {
     plan: planGemini,
     decode: (turn, report) => new GeminiDecoder(turn, report),
+    live: acpSupport({ dialect: async () => (await import("./acp.ts")).geminiAcp }),
   });
 }

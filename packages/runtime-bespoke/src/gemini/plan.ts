@@ -14,8 +14,11 @@ export async function planGemini(turn: CliTurn): Promise<Invocation> {
     const message = `Gemini CLI reads 8 MiB of a prompt; this one, with its history, has ${bytes} bytes. Put the bulk in a file under cwd.`;
     throw new AgentError({ kind: "invalid_request", message });
   }
-  const base = await planFromEntry({ ...turn, entry: await entryForPatience(turn) });
-  // An organisation's login is billed to this project.
+  return withProject(turn, await planFromEntry({ ...turn, entry: await entryForPatience(turn) }));
+}
+
+/** An organisation's login is billed to this project. */
+export function withProject(turn: CliTurn, base: Invocation): Invocation {
   const project = turn.credential || turn.request.credentials ? undefined : process.env.GOOGLE_CLOUD_PROJECT;
   return { ...base, env: { GOOGLE_CLOUD_PROJECT: project, ...base.env } };
 }

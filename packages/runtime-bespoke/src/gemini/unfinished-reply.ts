@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { recordOf, recordsOf, stringOf } from "@understudy/core/internal";
+import { type Fields, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
 import { type CliFailure, readRecords } from "@understudy/runtime-cli-generic/internal";
 
 const BLOCKED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
@@ -11,7 +11,10 @@ const BLOCKED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
 export function unfinishedReply(runFolder: string): CliFailure | undefined {
   const records = readRecords(join(runFolder, "responses.jsonl")).map(recordOf);
   const reply = records.findLast(({ method }) => method === "generateContentStream");
-  if (!reply) return undefined;
+  return reply && replyFailure(reply);
+}
+
+export function replyFailure(reply: Fields): CliFailure | undefined {
   const candidates = recordsOf(reply.response).flatMap((chunk) => recordsOf(chunk.candidates));
   const reason = stringOf(candidates.findLast(({ finishReason }) => finishReason)?.finishReason);
   if (reason === "STOP") return undefined;

@@ -1,6 +1,6 @@
 import type { AgentRuntime } from "@understudy/core";
 import { CATALOG } from "@understudy/core/catalog";
-import { type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
+import { acpSupport, type CliOptions, cliRuntime } from "@understudy/runtime-cli-generic/internal";
 import { GrokDecoder } from "./decoder.ts";
 import { planGrok, takesSchema } from "./plan.ts";
 
@@ -18,5 +18,6 @@ export function grok(options: CliOptions = {}): AgentRuntime {
         ? "the rules that keep its edits inside cwd work only on POSIX paths"
         : undefined,
     nativeOutput: takesSchema,
+    live: acpSupport({ canSteer: true, dialect: async () => (await import("./acp.ts")).grokAcp }),
   });
 }

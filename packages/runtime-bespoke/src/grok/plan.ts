@@ -25,7 +25,8 @@ export function takesSchema(schema: JsonSchema): boolean {
   return strict !== undefined && JSON.stringify(strict).length <= MAX_ARGUMENT_CHARACTERS;
 }
 
-export async function planGrok(turn: CliTurn): Promise<Invocation> {
+/** What both of its modes need: the entry's parts, with the settings as TOML. */
+export async function planSettings(turn: CliTurn): Promise<Invocation> {
   const { request, system = "", access, cwd } = turn;
   const fitsArgument = system.length <= MAX_ARGUMENT_CHARACTERS;
   const rules = [...instructions(turn), ...(fitsArgument ? [] : [system])].join("\n\n");
@@ -33,7 +34,7 @@ export async function planGrok(turn: CliTurn): Promise<Invocation> {
 
   const { stringify } = await import("smol-toml");
   const confinement = access.tools === "no-shell" && { [SETTINGS_FILE]: { permission: { deny: editsOutside(cwd) } } };
-  const base = await planFromEntry({
+  return planFromEntry({
     ...turn,
     entry: overrideEntry(turn.entry, confinement ? { parts: { confinement: { files: confinement } } } : undefined),
     system: fitsArgument ? turn.system : undefined,
@@ -41,6 +42,11 @@ export async function planGrok(turn: CliTurn): Promise<Invocation> {
     writeFile: (path, content) =>
       turn.writeFile(path, path === SETTINGS_FILE ? stringify(JSON.parse(String(content))) : content),
   });
+}
+
+export async function planGrok(turn: CliTurn): Promise<Invocation> {
+  const { request } = turn;
+  const base = await planSettings(turn);
   const session = turn.resume ? [] : ["--session-id", sessionIdOf(turn)];
   const { beforeOutputMs, afterOutputMs } = await request.patience();
   const attempts = attemptsWithin(Math.min(beforeOutputMs, afterOutputMs));

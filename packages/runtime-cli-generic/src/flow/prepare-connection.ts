@@ -63,7 +63,7 @@ export async function prepareConnection(
 
   // A CLI that always has a private home files sessions by folder, and a private folder will not exist again.
   const isResumable = Boolean(features.resume) && (request.cwd !== undefined || !given.entry.home?.private);
-  const sessionTag = features.resume === "same-setup" ? setupTag(request, access) : "";
+  const sessionTag = features.resume === "same-setup" ? setupTag(request, access, live !== undefined) : "";
   const earlier = isResumable ? request.resume : undefined;
   if (earlier && !earlier.id.endsWith(sessionTag)) return "session_lost";
   const resume = earlier && { ...earlier, id: earlier.id.slice(0, earlier.id.length - sessionTag.length) };
@@ -116,8 +116,10 @@ export async function prepareConnection(
 }
 
 /** A session that keeps its first tools would widen a later, narrower turn, so it is resumed only with the same ones. */
-function setupTag({ system, tools = {}, mcpServers = {} }: TurnRequest, access: Access): string {
-  const setup = JSON.stringify([access.tools, system, Object.keys(tools).length > 0, Object.keys(mcpServers).sort()]);
+function setupTag({ system, tools = {}, mcpServers = {} }: TurnRequest, access: Access, isLive: boolean): string {
+  // Two-way mode limits the tools by other means, which print mode would not find in the session.
+  const limit = isLive && access.tools !== "full-access" ? `live ${access.tools}` : access.tools;
+  const setup = JSON.stringify([limit, system, Object.keys(tools).length > 0, Object.keys(mcpServers).sort()]);
   return `:${createHash("sha256").update(setup).digest("hex").slice(0, 12)}`;
 }
 

@@ -2,13 +2,13 @@ import { stripVTControlCharacters } from "node:util";
 import type { ErrorKind } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
 import { hasUsage, parseJson } from "@understudy/core/internal";
-import type { CliDecoder, CliExit, CliFailure, CliTurn, Report, TurnOutcome } from "../flow/driver.ts";
+import type { CliDecoder, CliExit, CliTurn, Report, TurnOutcome } from "../flow/driver.ts";
 import { warnOfSkippedLine } from "../flow/line-feeder.ts";
 import { valuesOf } from "./plan.ts";
 import { type Rules, rulesOf } from "./rules.ts";
 import { readRecords, type Watcher, watchRecords } from "./side-files.ts";
 import { fill } from "./template.ts";
-import { TurnState } from "./turn-state.ts";
+import { CUT_OFF, TurnState } from "./turn-state.ts";
 
 const PLAIN_TEXT: OutputMapping = { format: "text" };
 
@@ -18,13 +18,6 @@ const MAX_STRAY_LINES = 50;
 
 /** Any other failure is the CLI's own word that a request failed, and no tool runs during one. */
 const INTERRUPTIONS: readonly ErrorKind[] = ["aborted", "timeout", "crashed", "budget_exceeded"];
-
-const CUT_OFF: CliFailure = {
-  kind: "protocol",
-  scope: "request",
-  message:
-    "The answer was cut off, at the model's output limit or by a stream that ended early. Ask for less at a time.",
-};
 
 /** Decodes any CLI by its entry's output mapping. */
 export function decodeFromEntry(turn: CliTurn, report: Report): Required<CliDecoder> {

@@ -8,6 +8,7 @@ import {
   RUNTIME_IDS,
 } from "@understudy/core/catalog";
 import { invalid, isRecord, unknownName } from "@understudy/core/internal";
+import { ACP_MODES, acpSupport } from "../acp/support.ts";
 import { checkEntry, entryError } from "../flow/check-entry.ts";
 import { cliRuntime } from "../flow/cli-runtime.ts";
 import type { CliDriver } from "../flow/driver.ts";
@@ -29,10 +30,11 @@ export function genericCli(idOrEntry: string | CatalogEntry, options: CliOptions
   const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known.toLowerCase() === name));
   if (unknown !== undefined) throw entryError(entry.id, unknownName("placeholder", unknown, PLACEHOLDERS));
   const features = { ...impliedFeatures(entry, used), ...entry.features };
+  const acp = ACP_MODES.get(entry.id);
   return cliRuntime(
     { ...entry, features, efforts: entry.efforts ?? impliedEfforts(used) },
     { ...options, entry: undefined },
-    driver,
+    { ...driver, live: acp && acpSupport(acp) },
   );
 }
 

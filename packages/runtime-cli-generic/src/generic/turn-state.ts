@@ -1,10 +1,22 @@
-import type { PlanStep, Usage } from "@understudy/core";
+import type { ToolAction, Usage } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
-import { usageSince } from "@understudy/core/internal";
+import { addUsage, hasUsage, usageSince } from "@understudy/core/internal";
 import type { CliFailure, CliTurn, Report } from "../flow/driver.ts";
 import { AnswerText } from "./answer-text.ts";
-import { planOfCall } from "./plan-steps.ts";
 import { toolAction } from "./tool-action.ts";
+
+export interface ReportedCall {
+  readonly id: string;
+  readonly name: string;
+  readonly input: unknown;
+}
+
+export const CUT_OFF: CliFailure = {
+  kind: "protocol",
+  scope: "request",
+  message:
+    "The answer was cut off, at the model's output limit or by a stream that ended early. Ask for less at a time.",
+};
 
 /** What the output rules have learnt about one turn. */
 export class TurnState {
@@ -12,11 +24,12 @@ export class TurnState {
   readonly report: Report;
   readonly text: AnswerText;
   readonly #mapping: OutputMapping;
-  /** By the CLI's own id: the id that each running call was reported under, and the plan that it sets if it succeeds. */
-  readonly #runningTools = new Map<string, { readonly id: string; readonly steps: PlanStep[] | undefined }>();
+  /** Each running call as it was reported, by the CLI's own id. */
+  readonly #runningTools = new Map<string, ReportedCall>();
   readonly #usedIds = new Set<string>();
   answer: string | undefined;
   output: unknown;
+  costUsd: number | undefined;
   sessionId: string | undefined;
   model: string | undefined;
   /** As the CLI counts it: for some, over the whole session. */
@@ -70,24 +83,34 @@ export class TurnState {
     return this.#usedIds.size > 0;
   }
 
-  /** The first rule to report a call wins. */
-  callTool(own: string | undefined, name: string, input: unknown): void {
-    if (own !== undefined && this.#runningTools.has(own)) return;
+  /** The first rule to report a call wins. Returns the id of its event. */
+  callTool(own: string | undefined, name: string, input: unknown, action?: ToolAction): string {
+    const running = own === undefined ? undefined : this.#runningTools.get(own);
+    if (running) return running.id;
     // Some providers number their calls afresh in every reply.
     const id = own === undefined || this.#usedIds.has(own) ? `${own ?? "call"}#${this.#usedIds.size}` : own;
     this.#usedIds.add(id);
-    this.#runningTools.set(own ?? id, { id, steps: planOfCall(name, input) });
+    this.#runningTools.set(own ?? id, { id, name, input });
     this.progress();
     this.text.next();
-    const readOnly = this.#mapping.readOnlyTools?.includes(name);
-    this.report.emit({ type: "tool-call", id, name, input, readOnly, action: toolAction(name, input) });
+    // Only an action that the CLI itself told is taken for proof that nothing changed.
+    const isLooking = action?.kind === "read" || action?.kind === "search";
+    const readOnly = isLooking || this.#mapping.readOnlyTools?.includes(name);
+    this.report.emit({ type: "tool-call", id, name, input, readOnly, action: action ?? toolAction(name, input) });
+    return id;
   }
 
-  finishTool(own: string, output: string | undefined, isError: boolean): void {
-    const { id, steps } = this.#runningTools.get(own) ?? {};
+  /** Returns the call, unless it was never reported. */
+  finishTool(own: string, output: string | undefined, isError: boolean): ReportedCall | undefined {
+    const call = this.#runningTools.get(own);
     this.#runningTools.delete(own);
-    if (id !== undefined) this.report.emit({ type: "tool-result", id, output, isError });
-    if (steps && !isError) this.report.emit({ type: "plan", steps });
+    if (call) this.report.emit({ type: "tool-result", id: call.id, output, isError });
+    return call;
+  }
+
+  /** A CLI that was told no usage reports zeros, which are left out. */
+  addUsage(counts: Usage): void {
+    if (hasUsage(counts) && Object.values(counts).some(Boolean)) this.setUsage(addUsage(this.usage, counts));
   }
 
   setUsage(usage: Usage): void {

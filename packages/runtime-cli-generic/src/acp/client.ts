@@ -1,0 +1,127 @@
+import { PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
+import type { McpServer } from "@understudy/core";
+import { type Fields, recordOf, stringOf } from "@understudy/core/internal";
+import type { CliFailure, CliTurn, LiveClient, LiveReport, TurnOutcome } from "../flow/driver.ts";
+import type { AcpDialect, AcpQuirks } from "./dialect.ts";
+import { readFile } from "./files.ts";
+import { Peer } from "./peer.ts";
+import { protocolFailure } from "./protocol-failure.ts";
+import { AcpTurn, type AgentSession } from "./turn.ts";
+
+/** One ACP agent's process, with one session. */
+export class AcpClient implements LiveClient {
+  readonly #first: CliTurn;
+  readonly #peer: Peer;
+  readonly #quirks: AcpQuirks;
+  #sessionId: string | undefined;
+  #takesImages = false;
+  #onServersReady: (() => void) | undefined;
+  /** Unset between turns, and while a loaded session replays its history. */
+  #turn: AcpTurn | undefined;
+
+  constructor(first: CliTurn, dialect: AcpDialect, send: (message: Fields) => void) {
+    this.#first = first;
+    this.#peer = new Peer(send, {
+      notification: (method, params) => {
+        if (method === this.#quirks.serversReady) this.#onServersReady?.();
+        this.#turn?.notification(method, params);
+      },
+      request: (method, params) => this.#answer(method, params),
+    });
+    this.#quirks = dialect.quirks?.(first, { request: this.#request }) ?? {};
+  }
+
+  record(record: Fields): void {
+    this.#peer.receive(record);
+  }
+
+  stderr(line: string): void {
+    this.#turn?.stderr(line);
+  }
+
+  mayHaveActed(): boolean {
+    return this.#turn?.mayHaveActed ?? false;
+  }
+
+  async open(): Promise<{ failure: CliFailure } | undefined> {
+    try {
+      const failure = await this.#handshake();
+      return failure && { failure };
+    } catch (error) {
+      return { failure: protocolFailure(error) };
+    }
+  }
+
+  async runTurn(turn: CliTurn, report: LiveReport): Promise<TurnOutcome> {
+    const sessionId = this.#sessionId ?? "";
+    const session: AgentSession = {
+      id: sessionId,
+      quirks: this.#quirks,
+      takesImages: this.#takesImages,
+      request: this.#request,
+      cancel: () => this.#peer.notify("session/cancel", { sessionId }),
+    };
+    this.#turn = new AcpTurn(turn, report, session);
+    const outcome = await this.#turn.run();
+    if ("text" in outcome) this.#turn = undefined;
+    return outcome;
+  }
+
+  close(): void {
+    this.#peer.close();
+  }
+
+  readonly #request = (method: string, params: Fields = {}): Promise<Fields> =>
+    this.#peer.request(method, { sessionId: this.#sessionId, ...params });
+
+  async #handshake(): Promise<CliFailure | undefined> {
+    const { cwd, resume, entry } = this.#first;
+    const { meta, usesClientFiles = true, takesImages } = this.#quirks;
+    const fs = { readTextFile: usesClientFiles, writeTextFile: usesClientFiles };
+    const offer = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: { fs, _meta: meta?.client } };
+    const { protocolVersion, agentCapabilities } = await this.#request("initialize", offer);
+    if (protocolVersion !== PROTOCOL_VERSION) {
+      return { kind: "protocol", message: `It speaks version ${protocolVersion} of ACP, not ${PROTOCOL_VERSION}.` };
+    }
+    const { loadSession, promptCapabilities, mcpCapabilities } = recordOf(agentCapabilities);
+    this.#takesImages = takesImages ?? recordOf(promptCapabilities).image === true;
+    // An entry with an MCP format has put the servers in the CLI's own settings.
+    const servers = entry.mcp ? [] : Object.entries(this.#first.mcpServers);
+    if (servers.some(([, server]) => "url" in server) && recordOf(mcpCapabilities).http !== true) {
+      return { kind: "unsupported", message: "It takes no MCP server over HTTP, which is how tools reach it." };
+    }
+
+    const setup = { cwd, mcpServers: servers.map(([name, server]) => wireServer(name, server)), _meta: meta?.session };
+    const serversReady = new Promise<void>((resolve) => {
+      this.#onServersReady = resolve;
+    });
+    const known = resume?.id ?? (await this.#quirks.newSession?.());
+    if (resume && loadSession !== true) return { kind: "session_lost", message: "It cannot load a session." };
+    let session: Fields;
+    try {
+      session = await this.#request(known ? "session/load" : "session/new", { ...setup, sessionId: known });
+    } catch (error) {
+      // No two agents have the same code for a session that they do not know.
+      return { ...protocolFailure(error), ...(resume && { kind: "session_lost" }) };
+    }
+    this.#sessionId = known ?? stringOf(session.sessionId);
+    if (!this.#sessionId) return { kind: "protocol", message: "Its new session has no id." };
+    await this.#quirks.configure?.(session, this.#sessionId);
+    if (this.#quirks.serversReady && Object.keys(this.#first.mcpServers).length > 0) await serversReady;
+    return undefined;
+  }
+
+  async #answer(method: string, params: Fields): Promise<Fields | undefined> {
+    if (this.#turn) return this.#turn.answer(method, params);
+    if (method === "session/request_permission") return { outcome: { outcome: "cancelled" } };
+    if (method === "fs/read_text_file" && this.#quirks.usesClientFiles !== false) return readFile(this.#first, params);
+    throw new RequestError(-32603, "No turn is running.");
+  }
+}
+
+function wireServer(name: string, server: McpServer): Fields {
+  const pairs = (values: Readonly<Record<string, string>> = {}): Fields[] =>
+    Object.entries(values).map(([key, value]) => ({ name: key, value }));
+  if ("url" in server) return { type: "http", name, url: server.url, headers: pairs(server.headers) };
+  return { name, command: server.command, args: server.args ?? [], env: pairs(server.env) };
+}

@@ -1,0 +1,64 @@
+import { compact, countOf, type Fields, recordOf, stringOf } from "@understudy/core/internal";
+import type { CliTurn } from "../../flow/driver.ts";
+import { rulesOf } from "../../generic/rules.ts";
+import type { TurnState } from "../../generic/turn-state.ts";
+import { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS } from "../dialect.ts";
+
+/** Events of its print mode, which the entry's rules read. Over ACP alone, a failed turn looks like an answer. */
+const MAPPED_EVENTS = ["model.call_failure", "session.error", "session.mcp_servers_loaded", "assistant.message"];
+const TEXT_EVENTS = new Map([
+  ["agent_message_chunk", "assistant.message_delta"],
+  ["agent_thought_chunk", "assistant.reasoning_delta"],
+]);
+const EVENTS = [...MAPPED_EVENTS, ...TEXT_EVENTS.values(), "assistant.usage", "tool.execution_start"];
+
+/** GitHub Copilot CLI 1.0.102. */
+export const copilot: AcpDialect = {
+  entry: {
+    args: ["--acp", "--no-ask-user", "--disable-client-telemetry", "--disable-builtin-mcps"],
+    promptEscapes: { command: { pattern: "^\\s*/", prefix: "Task: " } },
+    parts: { resume: null, images: null },
+  },
+  asking: {
+    mcp: { http: { timeout: APPROVAL_WAIT_MS } },
+    parts: {
+      fullAccess: { args: ["--allow-all-paths"] },
+      noShell: { args: ["--deny-tool=shell", "--disallow-temp-dir"] },
+    },
+  },
+  quirks({ entry }: CliTurn): AcpQuirks {
+    /** The event that the next update stands for. */
+    let latest: Fields = {};
+    return {
+      meta: { client: { "github.com/copilot": { events: EVENTS } } },
+      usesClientFiles: false,
+      denial: "ends-prompt",
+      notification(method, event, state): void {
+        if (method !== "github.com/copilot/sessionEvent") return;
+        latest = event;
+        if (event.type === "assistant.usage") takeUsage(recordOf(event.data), state);
+        else if (entry.output && MAPPED_EVENTS.includes(String(event.type))) rulesOf(entry.output).stdout(event, state);
+      },
+      update({ sessionUpdate, entries }): boolean {
+        // It sends an empty plan whenever it cannot read its to-do list.
+        if (sessionUpdate === "plan") return Array.isArray(entries) && entries.length === 0;
+        const source = TEXT_EVENTS.get(String(sessionUpdate));
+        if (source === undefined) return false;
+        // Its own notices come as the model's text, but follow no event of the model's.
+        const isModels = latest.type === source && recordOf(latest.data).parentToolCallId === undefined;
+        latest = {};
+        return !isModels;
+      },
+      identify({ toolCallId }) {
+        const { toolCallId: id, toolName } = recordOf(latest.data);
+        return { name: id === toolCallId ? stringOf(toolName) : undefined };
+      },
+    };
+  },
+};
+
+function takeUsage(data: Fields, state: TurnState): void {
+  const fields = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"];
+  state.addUsage(compact(Object.fromEntries(fields.map((field) => [field, countOf(data[field])]))));
+  if (data.parentToolCallId === undefined) state.isCutOff = data.finishReason === "length";
+}

@@ -1,0 +1,116 @@
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { countOf, type Fields, parseJson, recordOf, recordsOf, sleep, stringOf } from "@understudy/core/internal";
+import { parse, stringify } from "smol-toml";
+import type { CliTurn, Invocation } from "../../flow/driver.ts";
+import { planFromEntry } from "../../generic/plan.ts";
+import { rulesOf } from "../../generic/rules.ts";
+import { followRecords } from "../../generic/side-files.ts";
+import type { TurnState } from "../../generic/turn-state.ts";
+import {
+  type AcpDialect,
+  type AcpQuirks,
+  type AgentLine,
+  APPROVAL_WAIT_MS,
+  type CallFacts,
+  type PromptWatch,
+} from "../dialect.ts";
+
+const SETTINGS_FILE = "home/config.toml";
+const READ_TOOLS = ["Read", "ReadMediaFile", "Grep", "Glob", "TodoList"];
+/** Those that it asks about or that change nothing. It would fetch a page or start a subagent unasked. */
+const ASKING_TOOLS = [
+  ...READ_TOOLS,
+  "Write",
+  "Edit",
+  "Bash",
+  "TaskList",
+  "TaskOutput",
+  "TaskStop",
+  "WaitFor",
+  "WebSearch",
+];
+/** These wait for a person, or start a turn when there is none. */
+const INTERACTIVE_TOOLS = ["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "CronCreate", "CreateGoal"];
+
+/** How long the end of a turn may take to reach its log. */
+const LOG_DELAY_MS = 5000;
+
+/** Kimi Code 2.1.0. */
+export const kimi: AcpDialect = {
+  entry: {
+    args: ["acp"],
+    modelSelection: { form: "none" },
+    promptEscapes: { command: { pattern: "^\\s*/" } },
+    parts: { resume: null, agent: null, readTools: null, agentBody: null },
+  },
+  asking: { mcp: { http: { toolTimeoutMs: APPROVAL_WAIT_MS } } },
+  plan: planKimi,
+  quirks(first: CliTurn, agent: AgentLine): AcpQuirks {
+    let log = "";
+    return {
+      // In a Git repository it writes unasked, whatever its rules say, unless the write goes through us.
+      usesClientFiles: first.request.approve !== undefined,
+      async configure({ configOptions }, sessionId): Promise<void> {
+        log = `${first.home}/sessions/*/${sessionId}/agents/main/wire.jsonl`;
+        const current = (id: string): unknown => recordsOf(configOptions).find((one) => one.id === id)?.currentValue;
+        const set = (configId: string, value: string): unknown =>
+          current(configId) === value || agent.request("session/set_config_option", { configId, value });
+        // The user's settings, or the session's earlier turns, may have chosen a mode that asks nothing.
+        await set("mode", first.request.approve ? "default" : "auto");
+        if (first.model && !first.credential?.apiKey) await set("model", first.model);
+      },
+      identify,
+      watch: (state) => watchLog(log, state),
+    };
+  },
+};
+
+/** An agent file is for print mode only, so here its settings limit the tools. */
+async function planKimi(first: CliTurn): Promise<Invocation> {
+  const invocation = await planFromEntry({ ...first, model: first.credential?.apiKey ? first.model : undefined });
+  const { tools } = first.access;
+  const enabled =
+    tools === "no-tools" ? [] : tools === "read-only" ? READ_TOOLS : first.request.approve && ASKING_TOOLS;
+  const file = join(first.tmp, SETTINGS_FILE);
+  const settings = parse(new TextDecoder().decode(await readFile(file).catch(() => new Uint8Array())));
+  // On a login this is a link to the user's own file.
+  await rm(file, { force: true });
+  const limits = { ...(enabled && { enabled: [...enabled, "mcp__*"] }), disabled: INTERACTIVE_TOOLS };
+  await first.writeFile(SETTINGS_FILE, stringify({ ...settings, tools: limits }));
+  return invocation;
+}
+
+/** Until a call is allowed, its input is only the JSON text that the model has written so far. */
+function identify({ rawInput, content, status }: Fields, known: CallFacts): CallFacts {
+  if (rawInput !== undefined) return { isForming: false };
+  const text = status === "in_progress" ? stringOf(recordOf(recordsOf(content)[0]?.content).text) : undefined;
+  const input = known.isForming && text?.endsWith("}") ? parseJson(text) : undefined;
+  return { input, isForming: true };
+}
+
+/** Only the session's log tells of its usage, of a retry, and of a turn that failed. */
+function watchLog(path: string, state: TurnState): PromptWatch {
+  const { output } = state.turn.entry;
+  let hasEnded = false;
+  const log = followRecords(path, (record) => {
+    if (output) rulesOf(output).file(record, state);
+    const { type, reason, error, errorName, errorMessage, statusCode, delayMs } = recordOf(record);
+    if (type === "turn.step.retrying") {
+      state.text.abandon();
+      const notice = { status: countOf(statusCode), delayMs: countOf(delayMs) };
+      state.report.retrying({ ...notice, message: `${errorName}: ${errorMessage}` });
+    } else if (type === "turn.ended") {
+      hasEnded = true;
+      const { code, message, details } = recordOf(error);
+      if (reason === "failed")
+        state.error = { message: `${code}: ${message}`, status: countOf(recordOf(details).statusCode) };
+    }
+  });
+  async function finish(): Promise<void> {
+    const deadline = Date.now() + LOG_DELAY_MS;
+    for (log.poll(); !hasEnded && Date.now() < deadline; log.poll()) await sleep(2);
+    if (!hasEnded) state.error = { kind: "protocol", message: "Its session's log does not say how the turn ended." };
+  }
+  return { finish, stop: log.stop };
+}

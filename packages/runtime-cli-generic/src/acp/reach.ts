@@ -1,0 +1,40 @@
+import { lstatSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { CliTurn } from "../flow/driver.ts";
+import { isOutside } from "../flow/is-outside.ts";
+
+/** Where a path leads, through every link, also when its end does not exist yet. `undefined` for a broken link. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    if (parent === path || isThere(path)) return undefined;
+    const real = realPathOf(parent);
+    return real && join(real, basename(path));
+  }
+}
+
+/**
+ * Whether the level lets us open a path for the agent, or allow its own tool to. Below full access that is the
+ * workspace and the run's folder, even for reading: we are outside the sandbox, which may hide the rest.
+ */
+export function isInReach(turn: CliTurn, path: string, use: "read" | "write"): boolean {
+  const { access, cwd, tmp, request } = turn;
+  if (access.permission === "full-access" && !access.sandboxed) return true;
+  if (use === "write" && request.permission === "read-only") return false;
+  // A tool may expand these, or resolve `..` after a link, where `resolve` does not.
+  if (/^[~$]|(^|[\\/])\.\.([\\/]|$)/.test(path)) return false;
+  const real = realPathOf(resolve(cwd, path));
+  const isUnder = (folder: string): boolean => real !== undefined && !isOutside(realPathOf(folder) ?? folder, real);
+  return [cwd, tmp].some(isUnder);
+}
+
+function isThere(path: string): boolean {
+  try {
+    lstatSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
