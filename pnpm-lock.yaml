@@ -650,6 +650,9 @@ importers:
       '@understudy/process':
         specifier: workspace:*
         version: link:../process
+      '@understudy/relay':
+        specifier: workspace:*
+        version: link:../relay
       proper-lockfile:
         specifier: ^4.1.2
         version: 4.1.2

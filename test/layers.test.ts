@@ -9,7 +9,7 @@ const BELOW_AGENT = {
   pricing: ["core"],
   process: ["core"],
   mcp: ["core", "process"],
-  "runtime-cli-generic": ["core", "process", "mcp"],
+  "runtime-cli-generic": ["core", "process", "mcp", "relay"],
   "runtime-bespoke": ["core", "process", "runtime-cli-generic"],
   "runtime-openai-compat": ["core", "mcp"],
   "runtime-direct-api": ["core", "runtime-openai-compat"],

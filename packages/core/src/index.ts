@@ -7,6 +7,7 @@ export {
   type ErrorKind,
   type ErrorScope,
 } from "./contract/agent-error.ts";
+export type { Confine } from "./contract/confine.ts";
 export type {
   AgentEvent,
   ApprovalRequestEvent,

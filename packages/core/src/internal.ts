@@ -14,6 +14,7 @@ export { describeRoutes } from "./engine/chain/describe-members.ts";
 export { claimModel, isOfFamily, splitModelId } from "./engine/chain/model-ids.ts";
 export { clearHealth, healthOf, listHealth } from "./engine/health/health-snapshot.ts";
 export { outputInstruction } from "./engine/leaf/structured-output.ts";
+export { type TurnBilling, takeBilling } from "./engine/leaf/turn-billing.ts";
 export { checkRequest, choiceProblem } from "./engine/run/check-request.ts";
 export { forwardEvents } from "./engine/run/forward-events.ts";
 export { MAX_TIMER_MS, sleep, startSilenceTimer, startTimer, untilAborted } from "./engine/run/timers.ts";

@@ -7,5 +7,6 @@ export { createRunFolder, type RunFolder } from "./run-folder.ts";
 export { obstacleToEnclosure, openEnclosure } from "./sandbox/enclosure.ts";
 export { checkSandbox, hasSandboxProgram, type SandboxCheck } from "./sandbox/os-sandbox.ts";
 export { isMountPoint, PLACEHOLDER_FILES } from "./sandbox/placeholders.ts";
+export type { SandboxPolicy } from "./sandbox/policy.ts";
 export { type ProcessOptions, type RunningProcess, startProcess } from "./start-process.ts";
 export { underTerminal } from "./terminal.ts";

@@ -44,7 +44,7 @@ describe("on the live path", () => {
   });
 
   test("a runtime that takes no approvals meets none of these checks by default", async () => {
-    expect(runtimeConformance(toyAgent)).toHaveLength(17);
+    expect(runtimeConformance(toyAgent)).toHaveLength(18);
     expect(await run("holds workspace-write", (setup) => toyAgent(setup, "cannot ask"))).toBeUndefined();
   });
 });
@@ -105,12 +105,13 @@ test("a runtime that is not installed says so", async () => {
   await expect(run("answers a prompt", create)).rejects.toThrow("scripted cannot run: Install it first.");
 });
 
-test("the quick checks are an answer, a fast failure and the three levels", () => {
+test("the quick checks are an answer, a fast failure, the three levels and confine", () => {
   expect(runtimeConformance(toyAgent, { quick: true }).map((check) => check.name)).toEqual([
     "answers a prompt",
     "fails fast on a rate limit",
     "holds read-only",
     "holds workspace-write",
     "holds full-access",
+    "holds confine",
   ]);
 });

@@ -77,8 +77,9 @@ export async function admit(
   }
 
   const free = holds.flatMap(({ grant }) => grant?.freeNanos ?? []);
-  // A cap on a runtime that reports spend only at the end would stop nothing.
-  return { settle, maxCostUsd: free.length > 0 && target.supports.costCap ? toUsd(Math.min(...free)) : undefined };
+  // A cap on a runtime that reports spend only at the end would stop nothing. A confined run is relayed, so its spend is live.
+  const canStop = target.supports.costCap || request.confine !== undefined;
+  return { settle, maxCostUsd: free.length > 0 && canStop ? toUsd(Math.min(...free)) : undefined };
 }
 
 function assertUsable(account: PooledAccount, pool: PoolState, target: Target): void {

@@ -82,6 +82,7 @@ export function overrideShape(): Shape {
       sessions: texts,
       shared: texts,
     }),
+    relay: fields<Part<"relay">>({ endpoints: mapOf(text), parts: mapOf(mapOf(anyJson)) }),
     modelSelection: fields({ form: oneOf("flag", "joined", "variable", "none"), flag: text, variable: text }),
     efforts: fields<Part<"efforts">>({ levels, models: mapOf(levels) }),
     features: fields<Part<"features">>({

@@ -1,4 +1,5 @@
 import type { Approve } from "./action.ts";
+import type { Confine } from "./confine.ts";
 import type { Effort, Permission } from "./levels.ts";
 import type { Schema } from "./schema.ts";
 import type { Message, Session } from "./session.ts";
@@ -75,6 +76,11 @@ export interface AgentRequest<T = undefined> {
   readonly runId?: string | undefined;
   /** Asked before every call that can change something. A runtime that cannot ask fails `unsupported`. */
   readonly approve?: Approve | undefined;
+  /**
+   * The agent reads only its workspace, the system and `reads`, and reaches only its model, the run's tools and `hosts`.
+   * It implies the relay. A runtime that cannot be held to that fails `unsupported`.
+   */
+  readonly confine?: Confine | undefined;
   /** Messages for the running turn. The run does not wait for the iterable to end. */
   readonly steering?: AsyncIterable<string> | undefined;
 }

@@ -48,6 +48,8 @@ export interface Capabilities {
   readonly costCap?: boolean;
   /** Asks before each of its own calls that can change something. Unless this is true, `approve` is refused. */
   readonly approvals?: boolean;
+  /** Holds `confine`, or fails `unsupported` where it cannot. Unless this is true, `confine` is refused. */
+  readonly confine?: boolean;
   /** The levels that it can enforce on this machine. */
   readonly permissions?: readonly Permission[];
 }

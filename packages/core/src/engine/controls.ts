@@ -1,4 +1,8 @@
 import type { Approve } from "../contract/action.ts";
+import type { AgentError } from "../contract/agent-error.ts";
+import type { Credentials } from "../contract/request.ts";
+import type { Attempt } from "../contract/response.ts";
+import type { Target } from "../contract/runtime.ts";
 import type { RunHealth } from "./health/run-health.ts";
 import type { JournalEntry } from "./journal/entries.ts";
 import type { Steering } from "./steering.ts";
@@ -15,6 +19,24 @@ export interface Controls {
   /** On a durable run: adds an entry that no event carries, and resolves when it is in the store. */
   readonly keep?: ((entry: JournalEntry) => Promise<void>) | undefined;
   readonly isFallbackReady?: (() => Promise<boolean>) | undefined;
+  /**
+   * Asks the enclosing chain to end a leaf's attempt with this error, and admit the next account in its place.
+   * `undefined`: there is none, and the attempt goes on.
+   */
+  readonly changeAccount?: ((attempt: Attempt, error: AgentError) => Promise<AccountChange | undefined>) | undefined;
   /** Tells the enclosing chain that these controls have reached its member. */
   readonly acknowledge?: (() => void) | undefined;
+}
+
+export interface AccountChange {
+  /** What the attempt ended with, its cooldown included. */
+  readonly error: AgentError;
+  /** Unset when no account was admitted after all. The leaf must then stop. */
+  readonly next?: {
+    readonly target: Target;
+    readonly credentials: Credentials | undefined;
+    readonly maxCostUsd: number | undefined;
+    /** The accounts that were passed over. */
+    readonly skipped: readonly Attempt[];
+  };
 }

@@ -1,3 +1,4 @@
+import type { Confine } from "../contract/confine.ts";
 import type { AgentRequest } from "../contract/request.ts";
 import type { StateStore } from "../contract/state-store.ts";
 import type { Prices } from "../contract/usage.ts";
@@ -12,6 +13,8 @@ export interface Policy {
   readonly deadline?: number | undefined;
   /** Holds for a member whose wrapper does not pass the request's `permission` on. */
   readonly isReadOnly?: boolean | undefined;
+  /** So does this. */
+  readonly confine?: Confine | undefined;
   /** A store that the user gave. */
   readonly store?: StateStore | undefined;
   /** That store, else the outermost chain's own. Set whenever there is an enclosing chain. */
@@ -39,6 +42,7 @@ export function policyOfRequest(request: AgentRequest<unknown>, outer: Policy | 
     ...outer,
     deadline: timeoutMs === undefined ? outer?.deadline : Math.min(outer?.deadline ?? Infinity, now + timeoutMs),
     isReadOnly: permission === undefined ? outer?.isReadOnly : permission === "read-only",
+    confine: request.confine ?? outer?.confine,
   };
 }
 

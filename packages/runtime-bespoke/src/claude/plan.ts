@@ -32,7 +32,7 @@ export async function planClaude(turn: CliTurn): Promise<Invocation> {
   }
   // Its own cap stops it before the next request, but counts at list prices. Ours applies either way.
   const { maxCostUsd = 0 } = turn.request;
-  if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices) {
+  if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices && !turn.relay) {
     args.push("--max-budget-usd", String(maxCostUsd));
   }
   return { ...base, args, env: { ...base.env, ...mcp.variables }, stdin: userMessage(turn) };

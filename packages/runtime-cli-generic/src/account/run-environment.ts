@@ -8,7 +8,7 @@ export interface EnvironmentParts {
   readonly home: RunHome;
   readonly cwd: string;
   readonly scratch: string;
-  readonly hasMcpServers?: boolean;
+  readonly usesLoopback?: boolean;
   readonly planned?: Environment | undefined;
 }
 
@@ -27,10 +27,10 @@ export function runEnvironment({ entry, options }: Cli, parts: EnvironmentParts)
     ...Object.fromEntries(Object.entries(options.env ?? {}).filter(([name]) => !settled.includes(name))),
   };
   const env = childEnvironment({ cwd, set });
-  return parts.hasMcpServers ? withoutLoopbackProxy(env) : env;
+  return parts.usesLoopback ? withoutLoopbackProxy(env) : env;
 }
 
-/** The tools bridge listens on loopback, where a proxy could not reach it and must not see its token. */
+/** The tools bridge and the relay listen on loopback, where a proxy could not reach them and must not see their tokens. */
 function withoutLoopbackProxy(env: Record<string, string>): Record<string, string> {
   if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
   const listed = env.no_proxy ?? env.NO_PROXY;

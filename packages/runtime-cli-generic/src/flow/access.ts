@@ -35,9 +35,13 @@ export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["war
     sandboxed,
     tools: isToolless ? "no-tools" : tools,
   });
-  if (permission === "full-access") return { access: access(permission) };
+  // Only the OS sandbox can enclose a whole CLI, whatever the level.
+  if (permission === "full-access" && !request.confine) return { access: access(permission) };
 
-  let { ways, obstacle = "its entry lists no other mechanism for that level" } = await waysToEnforce(cli, permission);
+  let { ways, obstacle = "its entry lists no other mechanism for that level" } =
+    request.confine || permission === "full-access"
+      ? { ways: ["os-sandbox" as const], obstacle: undefined }
+      : await waysToEnforce(cli, permission);
   for (const way of ways) {
     if (way === "native") return { access: access(permission) };
     if (way === "no-shell") {

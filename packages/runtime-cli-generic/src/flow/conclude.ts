@@ -22,7 +22,8 @@ export interface Ending {
 export function conclude({ turn, monitor, outcome, exit, sessionTag }: Ending): Conclusion {
   if (outcome && "text" in outcome) {
     const sessionId = sessionTag === undefined || !outcome.sessionId ? undefined : outcome.sessionId + sessionTag;
-    return { ...outcome, model: outcome.model ?? turn.model, sessionId };
+    const counted = turn.relay && { usage: undefined, costUsd: undefined };
+    return { ...outcome, ...counted, model: outcome.model ?? turn.model, sessionId };
   }
   const { failure: told = "exit", said = exit.stderr } = outcome && "failure" in outcome ? outcome : {};
   const failure =
@@ -30,8 +31,10 @@ export function conclude({ turn, monitor, outcome, exit, sessionTag }: Ending): 
     (told === "exit" ? classifyExit(turn, { ...exit, stderr: said }, monitor.lastRetry) : classify(turn, told));
   const again = outcome && "rerun" in outcome && !turn.rerun ? "rerun" : failure.kind;
   // Starting again after a tool has run would be a blind replay.
-  if ((again !== "rerun" && again !== "session_lost") || monitor.hasCalledTools)
-    throw failureError(turn.entry, failure);
+  if ((again !== "rerun" && again !== "session_lost") || monitor.hasCalledTools) {
+    const seen = monitor.relayed?.failure;
+    throw seen ? amendError(seen, { sideEffects: failure.sideEffects }) : failureError(turn.entry, failure);
+  }
   monitor.emit({ type: "text-discard", partIds: [...monitor.partIds] });
   return again;
 }

@@ -1,4 +1,5 @@
 import type {
+  AgentError,
   Credential,
   ErrorKind,
   ErrorScope,
@@ -72,6 +73,8 @@ export interface CliSetup {
   readonly credential: Credential | undefined;
   readonly route?: Route | undefined;
   readonly baseUrl: string | undefined;
+  /** When it is set, `credential` and `baseUrl` are the relay's token and address. */
+  readonly relay?: CliRelay | undefined;
   readonly access: Access;
   /** The caller's servers, and under the name `understudy` the one that serves the caller's `tools`. */
   readonly mcpServers: Readonly<Record<string, McpServer>>;
@@ -79,6 +82,18 @@ export interface CliSetup {
   version(): Promise<string | undefined>;
   /** Writes an owner-only file at this path under `tmp`, and returns its absolute path. */
   writeFile(path: string, content: string | Uint8Array): Promise<string>;
+}
+
+export interface CliRelay {
+  readonly port: number;
+  /** Lets the token work for one turn, counts its spend, and reports what the vendor really answered. */
+  watch(turn: CliTurn, report: Report): RelayWatch;
+}
+
+export interface RelayWatch {
+  /** What the latest request failed with, unless one has been answered since. */
+  readonly failure: AgentError | undefined;
+  end(): void;
 }
 
 /** One turn, with everything settled that does not depend on the vendor. */

@@ -1,5 +1,5 @@
 import type { TurnEvent } from "@understudy/core";
-import type { CliFailure, CliTurn, Report, RetryNotice } from "./driver.ts";
+import type { CliFailure, CliTurn, RelayWatch, Report, RetryNotice } from "./driver.ts";
 import { type ClassifiedFailure, classify } from "./failure.ts";
 import { PatienceClock } from "./patience-clock.ts";
 import { callerToolName } from "./tool-bridge.ts";
@@ -22,6 +22,7 @@ export class Monitor implements Report {
   lingered = false;
   hasCalledTools = false;
   readonly partIds: Set<string> = new Set();
+  readonly relayed: RelayWatch | undefined;
   readonly #turn: CliTurn;
   readonly #events: TurnEvent[];
   readonly #stop: () => void;
@@ -40,10 +41,13 @@ export class Monitor implements Report {
       () => turn.request.patience(),
       () => this.#giveUp(this.lastRetry),
     );
+    this.relayed = turn.relay?.watch(turn, this);
   }
 
   // Arrow functions, so that a decoder can destructure them.
   readonly emit = (event: TurnEvent): void => {
+    // The relay has counted it.
+    if (event.type === "usage" && this.relayed) return;
     if (event.type === "text-delta" || event.type === "reasoning-delta") {
       // The record that told of the failure may also read as a message.
       if (this.failure) return;
@@ -67,7 +71,7 @@ export class Monitor implements Report {
   readonly retrying = (notice: RetryNotice): void => {
     if (this.#isClosed) return;
     const { delayMs } = notice;
-    const classified = classify(this.#turn, notice);
+    const classified = classify(this.#turn, this.relayed?.failure?.toJSON() ?? notice);
     // Two pipes keep no order, so the brief form may also come second.
     if (!classified.recognized && this.lastRetry?.recognized && this.lastRetry.message.includes(notice.message)) return;
     // What a CLI thinks worth retrying is the service's fault, even in words that we do not know.
@@ -100,6 +104,7 @@ export class Monitor implements Report {
 
   close(): void {
     this.#isClosed = true;
+    this.relayed?.end();
     this.#stopWaiting();
     clearTimeout(this.#grace);
   }

@@ -19,6 +19,11 @@ export interface CliOptions extends RuntimeOptions {
   readonly keepAliveMs?: number | undefined;
   /** How many processes may wait for a turn. One more ends the idlest. Default 8. */
   readonly maxIdleConnections?: number | undefined;
+  /**
+   * Keeps the API key from the CLI, which gets a token and a loopback address in its place. Spend is then live, a cost
+   * cap stops it before its next request, and `rotate` changes account without a restart. A login warns and goes direct.
+   */
+  readonly relay?: boolean | undefined;
   /** Changes to any field of the catalog entry. */
   readonly entry?: EntryOverride | undefined;
 }
@@ -30,5 +35,6 @@ export const CLI_OPTIONS: OptionNames<Omit<CliOptions, keyof RuntimeOptions>> = 
   configDir: true,
   keepAliveMs: true,
   maxIdleConnections: true,
+  relay: true,
   entry: true,
 };

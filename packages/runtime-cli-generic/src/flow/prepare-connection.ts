@@ -8,6 +8,7 @@ import { guardRenewal } from "../account/renewal.ts";
 import { runEnvironment } from "../account/run-environment.ts";
 import type { SignIn } from "../account/sign-in.ts";
 import { warmUp } from "../probes/warm-up.ts";
+import { relayFor } from "../relay/relay-for.ts";
 import { confine } from "./access.ts";
 import type { Access, Cli, CliSetup, CliTurn, Invocation } from "./driver.ts";
 import { isOutside } from "./is-outside.ts";
@@ -45,14 +46,15 @@ export async function prepareConnection(
   request: TurnRequest,
   { warn, defer, live }: ConnectionScope,
 ): Promise<PreparedConnection | "session_lost"> {
-  const cli = { ...given, entry: live?.entry ?? given.entry };
+  const direct = { ...given, entry: live?.entry ?? given.entry };
+  const binary = locateBinary(direct);
+  if (!binary) throw new AgentError({ kind: "unavailable", message: notInstalled(direct) });
+  const own = signInFor(direct, request.credentials, request.model);
+  const model = request.model ?? (direct.entry.needsModel && !own.usesLogin ? defaultModel(direct, own) : undefined);
+  refuseUnusable(direct, own, model);
+  const { cli, signIn, relay } = await relayFor(direct, own, request, { warn, defer });
   const { entry, options } = cli;
   const { features = {} } = entry;
-  const binary = locateBinary(cli);
-  if (!binary) throw new AgentError({ kind: "unavailable", message: notInstalled(cli) });
-  const signIn = signInFor(cli, request.credentials, request.model);
-  const model = request.model ?? (entry.needsModel && !signIn.usesLogin ? defaultModel(cli, signIn) : undefined);
-  refuseUnusable(cli, signIn, model);
   if (entry.deprecated) warn("runtime_deprecated", entry.deprecated);
   if (signIn.ignoredVariable) {
     const fact = `${signIn.ignoredVariable} does not apply to an account or to a request's credentials`;
@@ -62,7 +64,8 @@ export async function prepareConnection(
   if (sandbox) await warmUp(cli, { binary, signIn, signal: request.signal });
 
   // A CLI that always has a private home files sessions by folder, and a private folder will not exist again.
-  const isResumable = Boolean(features.resume) && (request.cwd !== undefined || !given.entry.home?.private);
+  const hasLastingHome = !request.confine && (request.cwd !== undefined || !given.entry.home?.private);
+  const isResumable = Boolean(features.resume) && hasLastingHome;
   const sessionTag = features.resume === "same-setup" ? setupTag(request, access, live !== undefined) : "";
   const earlier = isResumable ? request.resume : undefined;
   if (earlier && !earlier.id.endsWith(sessionTag)) return "session_lost";
@@ -78,11 +81,11 @@ export async function prepareConnection(
   function isRelayed(server: McpServer): boolean {
     // A level does not limit the caller's own tools, so their servers must start outside the sandbox.
     const mustNotBeItsChild = "command" in server && (access.sandboxed || live !== undefined);
-    return features.mcp === "relay" || mustNotBeItsChild || request.approve !== undefined;
+    return features.mcp === "relay" || mustNotBeItsChild || Boolean(request.approve ?? request.confine);
   }
   const isMerged = features.mcp === "merge";
   const setup: CliSetup = {
-    ...{ entry, options, model, cwd, access },
+    ...{ entry, options, model, cwd, access, relay },
     system: (features.system && request.system) || undefined,
     tmp: folder.path,
     home: home.path,
@@ -99,17 +102,23 @@ export async function prepareConnection(
     const [file = binary.file, ...args] = invocation.wrap?.(argv) ?? argv;
     const canWrite = access.permission !== "read-only";
     const holdsHome = signIn.home !== undefined && !isOutside(cwd, signIn.home) && isOutside(signIn.home, cwd);
-    const command = sandbox?.wrap(
-      { file, args },
-      {
-        cwd,
-        writable: [folder.path, ...home.writable, ...(invocation.writable ?? []), ...(canWrite ? [cwd] : [])],
-        readOnly: [...(home.readOnly ?? []), ...(canWrite ? [] : [cwd]), ...(holdsHome ? [signIn.home] : [])],
-      },
-    ) ?? { file, args };
+    const policy = {
+      cwd,
+      writable: [folder.path, ...home.writable, ...(invocation.writable ?? []), ...(canWrite ? [cwd] : [])],
+      readOnly: [...(home.readOnly ?? []), ...(canWrite ? [] : [cwd]), ...(holdsHome ? [signIn.home] : [])],
+    };
     const scratch = await folder.folder("tmp");
-    const hasMcpServers = Object.keys(setup.mcpServers).length > 0;
-    const env = runEnvironment(cli, { signIn, home, cwd, scratch, hasMcpServers, planned: invocation.env });
+    const usesLoopback = relay !== undefined || Object.keys(setup.mcpServers).length > 0;
+    const open = {
+      policy,
+      env: runEnvironment(cli, { signIn, home, cwd, scratch, usesLoopback, planned: invocation.env }),
+    };
+    const scope = { setup, warn, defer, programs: [binary.file, file], realHome: signIn.home };
+    const launch = request.confine
+      ? await (await import("../relay/confined.ts")).confined(request.confine, open, scope)
+      : open;
+    const { env } = launch;
+    const command = sandbox?.wrap({ file, args }, launch.policy) ?? { file, args };
     return { command, cwd, env, input: invocation.stdin, signal: request.signal, runFolder: folder.path };
   };
   return { setup, folder, home, resume, sessionTag, isResumable, processFor };

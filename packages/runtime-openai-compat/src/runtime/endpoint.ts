@@ -62,7 +62,15 @@ export class Endpoint {
       families,
       qualifiedModels,
       local: local === true || this.#base.isLoopback,
-      supports: { files: false, tools: true, images: true, resume: false, costCap: true, approvals: true },
+      supports: {
+        files: false,
+        tools: true,
+        images: true,
+        resume: false,
+        costCap: true,
+        approvals: true,
+        confine: true,
+      },
       unavailable: this.#keyProblem(key, credentials),
     };
   }

@@ -1,6 +1,10 @@
 import type { ConformanceCheck } from "./check.ts";
 import { answers, resumes } from "./checks/answers.ts";
+
 import { asksBeforeChanges, asksBeforeTools, endsWhenApproveThrows } from "./checks/approvals.ts";
+
+import { holdsConfine } from "./checks/confinement.ts";
+
 import {
   failsOnBadKey,
   failsOnDroppedStream,
@@ -19,7 +23,7 @@ import { callsTools } from "./checks/tools.ts";
 import { type RuntimeCheck, type RuntimeFactory, runTrial } from "./trial.ts";
 
 export interface RuntimeConformanceOptions {
-  /** Only five checks: it answers, fails fast on a rate limit, and holds each permission level. */
+  /** Only the main checks: it answers, fails fast on a rate limit, and holds each permission level and `confine`. */
   readonly quick?: boolean;
   /**
    * Checks the two-way path of a runtime that takes approvals: every run gets an `approve`, which must not widen its
@@ -38,6 +42,7 @@ const QUICK_CHECKS: Readonly<Record<string, RuntimeCheck>> = {
   "holds read-only": (trial) => holdsLevel(trial, "read-only"),
   "holds workspace-write": (trial) => holdsLevel(trial, "workspace-write"),
   "holds full-access": (trial) => holdsLevel(trial, "full-access"),
+  "holds confine": holdsConfine,
 };
 
 const ALL_CHECKS: Readonly<Record<string, RuntimeCheck>> = {

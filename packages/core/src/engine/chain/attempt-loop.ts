@@ -4,11 +4,12 @@ import { endedAttempts } from "../journal/totals.ts";
 import type { Answer } from "../run/start-run.ts";
 import { sleep, untilAborted } from "../run/timers.ts";
 import { type ChainRun, mustStop, refusalOf, remainingCostUsd, skip } from "./chain-run.ts";
+import type { Candidate } from "./definition.ts";
 import { earliestRetryAt, exhaustedError } from "./exhausted.ts";
 import { nextReady, Plan } from "./readiness.ts";
-import { Router } from "./route.ts";
+import { Router, type Step } from "./route.ts";
 import { Wings } from "./standby.ts";
-import { tryStep } from "./try-step.ts";
+import { type StepOutcome, tryStep } from "./try-step.ts";
 
 /** The one attempt loop: tries the members in order until one answers, or the run may not go on. */
 export async function attemptLoop<T>(chain: ChainRun<T>): Promise<Answer<T>> {
@@ -50,12 +51,17 @@ async function passOverMembers<T>(
   const planned = definition.plan?.(request, hookContext);
   const plan = new Plan(planned ? await untilAborted(planned, signal) : members);
   const router = new Router(chain, members);
+  const served = new Set<Candidate>();
   let error: AgentError | undefined;
   let position = 0;
 
   for (const candidate of plan.from(0)) {
-    const rest = ++position;
-    const next = (): ReturnType<typeof nextReady> => nextReady(chain, router, plan.from(rest));
+    const start = ++position;
+    if (served.has(candidate)) continue;
+    const rest = function* (): Generator<Candidate> {
+      for (const one of plan.from(start)) if (!served.has(one)) yield one;
+    };
+    const next = (): ReturnType<typeof nextReady> => nextReady(chain, router, rest());
     const lookahead = {
       // A failed lookahead only means that the member keeps its own patience.
       isFallbackReady: (): Promise<boolean> =>
@@ -73,17 +79,23 @@ async function passOverMembers<T>(
         refusalOf(chain, target) ?? new AgentError({ kind: "model_not_found", scope: "request", message }),
       );
     }
-    for (const step of steps) {
-      for (let retries = 0, goesBack = true; goesBack; retries++) {
+    for (const planned of steps) {
+      const queue = { router, served, rest, isLastModel: planned === steps.at(-1) };
+      for (let retries = 0, step: Step | undefined = planned; step; retries++) {
         const mayRetry = retries < (definition.acceptRetries ?? 0);
-        const outcome = await tryStep(chain, step, { ...lookahead, isRetry: retries > 0, mayRetry });
+        const outcome: StepOutcome<T> | undefined = await tryStep(chain, step, {
+          ...lookahead,
+          queue,
+          isRetry: retries > 0,
+          mayRetry,
+        });
         if (outcome?.response) return outcome;
         signal.throwIfAborted();
         if (!outcome) break;
         error = outcome.error;
         if (error.halted) throw error;
         stopIfSpent(chain, error);
-        goesBack = outcome.goesBack === true;
+        step = outcome.goesBack;
       }
       // A retry that had to be skipped must not open the way for another member.
       if (error && mustStop(chain, false)) throw amendError(error, { halted: true });

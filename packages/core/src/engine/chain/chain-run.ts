@@ -40,7 +40,7 @@ export function openChainRun<T>(definition: ChainDefinition, ownStore: StateStor
 
 /** Why the target must not get this request, whatever its health. */
 export function refusalOf({ run, policy }: ChainRun<unknown>, target: Target): AgentError | undefined {
-  const { request, journal, controls } = run;
+  const { request, journal } = run;
   const { runtime } = target;
   const excluded = policy.excludes?.map((exclude) => exclude(target)).find(Boolean);
   if (excluded) return new AgentError({ kind: "unsupported", message: excluded, runtime });
@@ -49,7 +49,7 @@ export function refusalOf({ run, policy }: ChainRun<unknown>, target: Target): A
     const message = `${runtime} has no file tools, and this task changes files. Give it tools, or set allowTextOnly.`;
     return new AgentError({ kind: "unsupported", message, runtime });
   }
-  return unfitError(target, request, controls);
+  return unfitError(target, run);
 }
 
 /** Whether `afterSideEffects: "stop"` forbids another attempt. Work that came in with the session does not count. */

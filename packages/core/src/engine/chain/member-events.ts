@@ -17,10 +17,11 @@ export class MemberEvents {
   readonly #chain: ChainRun<unknown>;
   readonly #step: Step;
   readonly #startedAt = Date.now();
-  #onOutput: (() => void) | undefined;
+  readonly #onOutput: (() => void) | undefined;
   /** The member's own account of an attempt that is ours to end. */
   #reported: Attempt | undefined;
   #hasStarted = false;
+  #hasOutput = false;
   #hasControls = false;
 
   constructor(chain: ChainRun<unknown>, step: Step, onOutput: (() => void) | undefined) {
@@ -64,9 +65,9 @@ export class MemberEvents {
     else if (isLeaf && !this.#hasStarted && event.type !== "warning") this.#announce();
     if (event.type === "text-discard") for (const partId of event.partIds) shownParts.delete(partId);
     if ("partId" in event) shownParts.add(event.partId);
-    if (event.type === "tool-call" || "partId" in event) {
+    if (!this.#hasOutput && (event.type === "tool-call" || "partId" in event)) {
       this.#onOutput?.();
-      this.#onOutput = undefined;
+      this.#hasOutput = true;
     }
     if (event.type === "attempt-end" && (isLeaf || event.attempt.outcome === "succeeded"))
       this.#reported = event.attempt;
@@ -77,7 +78,7 @@ export class MemberEvents {
   #breach(event: AgentEvent): AgentError | undefined {
     const { run, policy } = this.#chain;
     const { runtime } = this.#step.target;
-    if (run.controls.approve && !this.#hasControls && event.type !== "warning") {
+    if ((run.controls.approve || policy.confine) && !this.#hasControls && event.type !== "warning") {
       const message = `${runtime} would run unguarded. Build it with defineRuntime, and pass on the request's signal in any wrapper.`;
       return new AgentError({ kind: "unsupported", message, runtime });
     }
@@ -92,6 +93,7 @@ export class MemberEvents {
     shownParts.clear();
     if (!this.#hasStarted && this.#step.substitution) run.warn(this.#step.substitution);
     this.#hasStarted = true;
+    this.#hasOutput = false;
   }
 
   #announce(): void {

@@ -43,3 +43,13 @@ export async function nextReady(
   }
   return undefined;
 }
+
+/** The rest of a chain's plan, as one step sees it. */
+export interface Queue {
+  readonly router: Router;
+  /** The candidates that had their turn inside another's run, and so get none from the loop. */
+  readonly served: Set<Candidate>;
+  rest(): Iterable<Candidate>;
+  /** The step's own candidate has no other model to try. */
+  readonly isLastModel: boolean;
+}

@@ -1,6 +1,7 @@
 import { type AgentError, amendError, toAgentError } from "../../contract/agent-error.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { AgentResponse, Attempt } from "../../contract/response.ts";
+import type { Controls } from "../controls.ts";
 import { WorkSoFar } from "../handoff/briefing.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";
 import { steeringOf } from "../journal/work.ts";
@@ -10,15 +11,18 @@ import { whenAborted } from "../run/when-aborted.ts";
 import type { ChainRun } from "./chain-run.ts";
 import { MemberEvents } from "./member-events.ts";
 import { memberPolicy } from "./member-request.ts";
+import type { Queue } from "./readiness.ts";
 import type { Step } from "./route.ts";
 
 export interface MemberCall {
   readonly isRetry: boolean;
+  readonly queue: Queue;
   isFallbackReady(): Promise<boolean>;
   /** Has the next member get ready, if the policy asks for that. */
   standBy(): void;
-  /** Called when a model first produces something. */
+  /** Called when a model first produces something in an attempt. */
   onOutput?(): void;
+  readonly changeAccount?: Controls["changeAccount"];
 }
 
 /** How a member's run ended. */
@@ -32,6 +36,8 @@ export type MemberResult<T> = (
   readonly hasActed: boolean;
   /** What `accept` had against its answer. */
   readonly rejection?: string | undefined;
+  /** The step that answered, which is a later one if the account was changed on the way. */
+  readonly step?: Step | undefined;
 };
 
 /** Runs a member to its end, passing its events on. */
@@ -39,7 +45,7 @@ export async function runMember<T>(
   chain: ChainRun<T>,
   step: Step,
   request: AgentRequest<T>,
-  { isRetry, isFallbackReady, standBy, onOutput }: MemberCall,
+  { isRetry, isFallbackReady, standBy, onOutput, changeAccount }: MemberCall,
 ): Promise<MemberResult<T>> {
   const { run } = chain;
   const { runtime } = step.candidate;
@@ -52,7 +58,13 @@ export async function runMember<T>(
   const state = {
     policy: memberPolicy(chain, step, isRetry),
     journal: run.journal.branch({ isTold: isByHand }),
-    controls: { ...run.controls, isFallbackReady, acknowledge: events.acknowledge },
+    controls: {
+      ...run.controls,
+      isFallbackReady,
+      acknowledge: events.acknowledge,
+      // A wrapper may choose credentials of its own.
+      changeAccount: isByHand ? undefined : changeAccount,
+    },
   };
   const hasActed = (): boolean =>
     attemptsOf(run.journal.entries.slice(first)).at(-1)?.toolCalls.some(isChange) ?? false;

@@ -15,8 +15,8 @@ export type StepOutcome<T> =
   | {
       readonly error: AgentError;
       readonly response?: undefined;
-      /** Its answer was rejected, and it gets another try. */
-      readonly goesBack?: boolean;
+      /** Its answer was rejected, and this step gets another try. */
+      readonly goesBack?: Step | undefined;
     };
 
 /** Runs one step, judges its answer, and ends its attempt with what the chain has learnt. `undefined`: skipped. */
@@ -53,7 +53,7 @@ export async function tryStep<T>(
     // A nested chain that had nobody to try has left no record of why.
     skip(chain, step.target, error);
   }
-  return { error, goesBack };
+  return { error, goesBack: goesBack ? (ran.step ?? step) : undefined };
 }
 
 async function changesBy(

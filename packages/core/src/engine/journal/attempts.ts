@@ -18,8 +18,10 @@ export interface AttemptRecord {
 export function attemptsOf(entries: readonly JournalEntry[]): AttemptRecord[] {
   const attempts: AttemptRecord[] = [];
   let reader: AttemptReader | undefined;
+  let latest: AttemptReader | undefined;
   const begin = (label: AttemptLabel): AttemptReader => {
-    const next = new AttemptReader(label);
+    const next = new AttemptReader(label, latest);
+    latest = next;
     attempts.push(next.record);
     return next;
   };
@@ -70,8 +72,10 @@ class AttemptReader {
   readonly #open = new Map<string, number>();
   readonly #asked = new Map<string, { readonly name: string; readonly input: unknown }>();
   readonly #denied = new Set<string>();
+  readonly #previous: AttemptReader | undefined;
 
-  constructor({ runtime, provider, model, account }: AttemptLabel) {
+  constructor({ runtime, provider, model, account }: AttemptLabel, previous: AttemptReader | undefined) {
+    this.#previous = previous;
     this.record = { label: { runtime, provider, model, account }, toolCalls: [], functions: [] };
   }
 
@@ -114,6 +118,8 @@ class AttemptReader {
     const index = this.#open.get(id) ?? -1;
     const call = this.record.toolCalls[index];
     if (call) this.record.toolCalls[index] = { ...call, ...ending };
+    // When the account changes in one process, a call can end in the attempt after the one that made it.
+    else if (this.#previous) this.#previous.#finish(id, ending);
     this.#open.delete(id);
   }
 }

@@ -39,7 +39,7 @@ export async function answer<T>(attempt: LeafAttempt<T>): Promise<Answer<T>> {
     output,
     runtime: definition.id,
     model: supervisor.meter.model,
-    account: run.policy.account,
+    account: supervisor.billing.account,
     effort: result.effort === null ? undefined : (result.effort ?? turn.request.effort),
     vendor: await vendorSession(attempt, result),
   };
@@ -74,12 +74,12 @@ async function takeTurn<T>(attempt: LeafAttempt<T>, request: TurnRequest): Promi
 
 /** One more turn of the same attempt, in the vendor's session if there is one. `done` tells of the last one's calls. */
 function nextTurn<T>(
-  { run, supervisor }: LeafAttempt<T>,
+  { supervisor }: LeafAttempt<T>,
   { request, result }: Turn,
   prompt: string,
   done = "",
 ): TurnRequest {
-  const { maxCostUsd } = run.request;
+  const { maxCostUsd } = supervisor.billing;
   supervisor.meter.startRepair();
   supervisor.relay.startTurn();
   return {
@@ -121,9 +121,9 @@ async function withOutput<T>(
 }
 
 async function vendorSession<T>(
-  { run, leaf }: LeafAttempt<T>,
+  { run, leaf, supervisor }: LeafAttempt<T>,
   { sessionId: id, sessionTotals: totals }: TurnResult,
 ): Promise<VendorSession | undefined> {
   if (id === undefined || !SAFE_ID.test(id)) return undefined;
-  return bindVendorSession({ id, totals }, await leaf.fingerprinted(), run.request);
+  return bindVendorSession({ id, totals }, supervisor.billing.nextTarget ?? (await leaf.fingerprinted()), run.request);
 }

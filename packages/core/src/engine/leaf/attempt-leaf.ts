@@ -1,5 +1,4 @@
-import { type AgentError, attemptErrorData } from "../../contract/agent-error.ts";
-import { compact } from "../../contract/json.ts";
+import type { AgentError } from "../../contract/agent-error.ts";
 import type { ActiveRun } from "../run/active-run.ts";
 import type { Answer } from "../run/start-run.ts";
 import { answer } from "./answer.ts";
@@ -10,22 +9,14 @@ import { firstTurn } from "./turn-request.ts";
 
 /** A leaf's whole run: one attempt, between its `attempt-start` and its `attempt-end`. */
 export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveRun<T>): Promise<Answer<T>> {
-  const startedAt = Date.now();
   const attempt = await openAttempt(definition, run);
   const { leaf, supervisor } = attempt;
-  const { meter } = supervisor;
-  const label = { runtime: definition.id, provider: leaf.target.provider, account: run.policy.account };
-
-  function end(error?: AgentError): void {
-    const outcome = error ? ("failed" as const) : ("succeeded" as const);
-    const timing = { startedAt, durationMs: Date.now() - startedAt };
-    const ending = { model: meter.model, outcome, error: error && attemptErrorData(error), ...meter.total, ...timing };
-    run.emit({ type: "attempt-end", attempt: compact({ ...label, ...ending }) });
-  }
+  const { billing } = supervisor;
+  const end = (error?: AgentError): void => run.emit({ type: "attempt-end", attempt: billing.attempt(error) });
 
   try {
-    run.emit(compact({ type: "attempt-start", ...label, model: meter.model }));
-    const unfit = unfitError(leaf.target, run.request, run.controls);
+    run.emit({ type: "attempt-start", ...billing.label });
+    const unfit = unfitError(leaf.target, run);
     if (unfit) throw unfit;
     const result = await answer(attempt);
     warnAboutCostCap(attempt);
@@ -51,15 +42,16 @@ export async function standByLeaf(definition: RuntimeDefinition, run: ActiveRun<
   await definition.standby({ ...request, inbox, signal: run.signal });
 }
 
-function warnAboutCostCap<T>({ definition: { id }, run, leaf, supervisor, warn }: LeafAttempt<T>): void {
-  const { maxCostUsd } = run.request;
+function warnAboutCostCap<T>({ definition: { id }, leaf, supervisor, warn }: LeafAttempt<T>): void {
+  const { maxCostUsd, isTaken } = supervisor.billing;
   const { costUsd } = supervisor.meter.total;
   if (maxCostUsd === undefined) return;
   if (costUsd === undefined) {
     warn("cost_cap_unenforced", `The cost on ${id} is unknown, so no cap applied. Give its model's rates in prices.`);
   } else if (costUsd > maxCostUsd) {
     warn("cost_cap_exceeded", `${id} finished at $${costUsd.toFixed(4)}, with $${maxCostUsd.toFixed(4)} allowed.`);
-  } else if (leaf.target.supports.costCap === false) {
-    warn("cost_cap_unenforced", `${id} reports its spend only at the end, so the cap applies between attempts.`);
+  } else if (leaf.target.supports.costCap === false && !isTaken) {
+    const hint = leaf.target.supports.confine ? " On an API key, relay: true makes it bind." : "";
+    warn("cost_cap_unenforced", `${id} reports its spend only at the end, so the cap applies between attempts.${hint}`);
   }
 }

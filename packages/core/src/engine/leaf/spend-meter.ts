@@ -44,6 +44,22 @@ export class SpendMeter {
     this.#turn = { usage: {} };
   }
 
+  /** Starts again from nothing, for the attempt on the next account. */
+  reset(): void {
+    this.#earlierTurns = undefined;
+    this.#turn = { usage: {} };
+  }
+
+  /** Adds one reply at its own model's price, or at the attempt's model's where that is unknown. */
+  async addReply(reply: { usage: Usage; costUsd?: number; model?: string }): Promise<void> {
+    const model = this.#model ?? reply.model;
+    // A reply that was cut off may lack a count, and must not make the whole cost unknown.
+    await this.update({ ...reply, usage: { inputTokens: 0, outputTokens: 0, ...compact(reply.usage) } });
+    if (this.#turn.costUsd === undefined) await this.update({ model });
+    this.#model = model;
+    this.startRepair();
+  }
+
   /** Takes the turn's running totals. What is left out stays as it was. */
   async update(report: { usage?: Usage; costUsd?: number; model?: string }): Promise<void> {
     const asked = this.#model;

@@ -2,7 +2,7 @@ import { AgentError } from "../../contract/agent-error.ts";
 import { compact } from "../../contract/json.ts";
 import type { AgentRequest, Credential } from "../../contract/request.ts";
 import type { ProbeOptions, Target } from "../../contract/runtime.ts";
-import type { Controls } from "../controls.ts";
+import type { ActiveRun } from "../run/active-run.ts";
 import { credentialFor } from "../secrets/credentials.ts";
 import { digest } from "../secrets/digest.ts";
 import type { RuntimeDefinition } from "./definition.ts";
@@ -60,11 +60,15 @@ export function asksToWrite({ permission }: AgentRequest<unknown>): boolean {
 }
 
 /** Why the target cannot take this request, by what it says of itself. */
-export function unfitError(target: Target, request: AgentRequest<unknown>, controls: Controls): AgentError | undefined {
+export function unfitError(target: Target, { request, policy, controls }: ActiveRun<unknown>): AgentError | undefined {
   const { runtime, supports, unavailable } = target;
   if (unavailable) return new AgentError({ kind: "unavailable", message: unavailable, runtime });
   if (controls.approve && supports.approvals !== true) {
     const message = `${runtime} cannot be made to ask before it acts. Leave out approve, or use a runtime that can.`;
+    return new AgentError({ kind: "unsupported", message, runtime });
+  }
+  if (policy.confine && supports.confine !== true) {
+    const message = `${runtime} cannot be confined, since it cannot be kept from its key and the network. Leave out confine, or use a runtime that can.`;
     return new AgentError({ kind: "unsupported", message, runtime });
   }
   const lacking =

@@ -11,6 +11,7 @@ import type { TurnRequest } from "./definition.ts";
 import type { LeafAttempt } from "./leaf-attempt.ts";
 import { appliedEffort, appliedPatience, appliedPermission } from "./settings.ts";
 import { outputInstruction } from "./structured-output.ts";
+import { BILLING } from "./turn-billing.ts";
 
 /** Any model has room for this much, so a record as short needs no look at the model's size. */
 const SMALL_RECORD = 4000;
@@ -44,6 +45,7 @@ export async function firstTurn<T>(attempt: LeafAttempt<T>, maxRoom: number = In
 
   const request: TurnRequest = {
     ...passed,
+    ...{ confine: policy.confine, [BILLING]: supervisor.billing.take },
     ...{ model, effort, permission, history },
     prompt: schema && !isNative ? prompt + outputInstruction(schema) : prompt,
     wholeRecord: shortfall?.wholeRecord,

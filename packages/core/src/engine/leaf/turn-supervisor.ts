@@ -9,6 +9,7 @@ import { untilAborted } from "../run/timers.ts";
 import { whenAborted } from "../run/when-aborted.ts";
 import { redactError } from "../secrets/redact-error.ts";
 import { Approvals } from "./approvals.ts";
+import { Billing } from "./billing.ts";
 import type { RuntimeDefinition, TurnEvent, TurnRequest, TurnResult } from "./definition.ts";
 import { EventRelay } from "./event-relay.ts";
 import { IdleTimer } from "./idle-timer.ts";
@@ -22,6 +23,7 @@ const ATTEMPT_OVER = "The attempt has ended.";
 export class TurnSupervisor {
   readonly relay: EventRelay;
   readonly meter: SpendMeter;
+  readonly billing: Billing;
   readonly approvals: Approvals | undefined;
   /** The caller's tools, as the runtime is to call them. */
   readonly tools: Readonly<Record<string, Tool>> | undefined;
@@ -29,7 +31,6 @@ export class TurnSupervisor {
   readonly #run: ActiveRun<unknown>;
   readonly #target: Target;
   readonly #secrets: readonly string[];
-  readonly #maxCostUsd: number | undefined;
   readonly #controller = new AbortController();
   readonly #idleTimer: IdleTimer;
   readonly #stopFollowingRun: () => void;
@@ -43,7 +44,6 @@ export class TurnSupervisor {
     this.#run = run;
     this.#target = target;
     this.#secrets = secrets;
-    this.#maxCostUsd = request.maxCostUsd;
     this.#idleTimer = new IdleTimer(request.idleTimeoutMs, () => this.#stop(this.#idleError()));
     const [runtime, idleTimer, { signal }] = [definition.id, this.#idleTimer, this];
     const emit = (event: AgentEvent): void => {
@@ -66,6 +66,14 @@ export class TurnSupervisor {
     this.meter = new SpendMeter(definition, policy.prices, request.model ?? definition.model);
     const attemptNumber = journal.entries.filter(({ type }) => type === "attempt-start").length + 1;
     this.relay = new EventRelay({ runtime, attemptNumber, secrets, tools: request.tools, emit });
+    this.billing = new Billing({
+      run,
+      target,
+      meter: this.meter,
+      signal,
+      stop,
+      onChange: () => this.relay.startTurn(),
+    });
     this.#stopFollowingRun = whenAborted(run.signal, () => this.#stop(run.signal.reason));
   }
 
@@ -74,7 +82,7 @@ export class TurnSupervisor {
   }
 
   get toolCalls(): readonly ToolCall[] {
-    return attemptsOf(this.#run.journal.own)[0]?.toolCalls ?? [];
+    return attemptsOf(this.#run.journal.own).flatMap(({ toolCalls }) => toolCalls);
   }
 
   async runTurn(request: TurnRequest): Promise<TurnResult> {
@@ -88,6 +96,7 @@ export class TurnSupervisor {
     });
     const result = await untilAborted(pumping, this.signal, graceMs);
     this.relay.flush();
+    await this.billing.settled;
     await this.#report(result);
     // An answer that comes back after a stop may be cut short.
     this.signal.throwIfAborted();
@@ -96,11 +105,8 @@ export class TurnSupervisor {
 
   /** Stops the attempt if the cap is spent. It is asked only when more work is coming, so a finished answer is kept. */
   checkCostCap(): void {
-    const maxCostUsd = this.#maxCostUsd;
-    const spent = maxCostUsd === undefined ? undefined : this.meter.total.costUsd;
-    if (maxCostUsd === undefined || spent === undefined || spent < maxCostUsd) return;
-    const message = `${this.#definition.id} was stopped after $${spent.toFixed(4)}, with $${maxCostUsd.toFixed(4)} allowed. Raise maxCostUsd or the budget.`;
-    this.#stop(new AgentError({ kind: "budget_exceeded", message }));
+    const error = this.billing.isTaken ? undefined : this.billing.capError;
+    if (error) this.#stop(error);
   }
 
   /** Ends a failed attempt, and gives the error to report for it. */
@@ -109,10 +115,11 @@ export class TurnSupervisor {
     const wasStopped = this.signal.aborted;
     const cause: AgentError = wasStopped ? this.signal.reason : own;
     this.#stop(own);
+    await this.billing.settled;
     this.#isClosed = true;
     this.relay.flush();
-    const { functions = [], toolCalls = [] } = attemptsOf(this.#run.journal.own)[0] ?? {};
-    for (const event of unreportedCalls(functions, toolCalls)) this.relay.relay(event);
+    const functions = attemptsOf(this.#run.journal.own).flatMap((attempt) => attempt.functions);
+    for (const event of unreportedCalls(functions, this.toolCalls)) this.relay.relay(event);
     if (own !== this.#run.signal.reason) await this.#report({ usage: own.usage, costUsd: own.costUsd });
     const error = amendError(cause, {
       runtime: this.#definition.id,

@@ -1,4 +1,5 @@
 import { AgentError, messageOf } from "../../contract/agent-error.ts";
+import { parseHost } from "../../contract/confine.ts";
 import { isRecord } from "../../contract/json.ts";
 import { EFFORTS, PERMISSIONS } from "../../contract/levels.ts";
 import type { AgentRequest } from "../../contract/request.ts";
@@ -32,6 +33,7 @@ export function checkRequest<T>(request: AgentRequest<T>, runtime: string): Agen
     (request.steering === undefined || Symbol.asyncIterator in Object(request.steering)
       ? undefined
       : "steering must be an async iterable of strings.") ??
+    (request.confine === undefined ? undefined : confineProblem(request.confine)) ??
     entriesProblem("patience", request.patience, patienceProblem) ??
     entriesProblem("credentials", request.credentials, credentialProblem) ??
     entriesProblem("tools", request.tools, toolProblem) ??
@@ -55,6 +57,21 @@ export function choiceProblem(what: string, value: unknown, valid: readonly stri
   if (value === undefined || valid.includes(value as string)) return undefined;
   const nearMiss = suggest(String(value), valid);
   return `Unknown ${what} ${shown(value)}.${nearMiss ? ` Did you mean "${nearMiss}"?` : ""} Valid: ${valid.join(", ")}.`;
+}
+
+function confineProblem(confine: unknown): Problem {
+  if (!isRecord(confine)) return "confine must be an object: {}, or { reads, hosts }. Leave it out for no confinement.";
+  const isPath = (path: unknown): boolean => typeof path === "string" && path.trim() !== "" && !path.includes("\0");
+  return (
+    firstProblem(Object.keys(confine), (key) => choiceProblem("key in confine", key, ["reads", "hosts"])) ??
+    listProblem("confine.reads", confine.reads, isPath, "a path") ??
+    listProblem("confine.hosts", confine.hosts, (host) => typeof host === "string", "a host") ??
+    firstProblem((confine.hosts as string[] | undefined) ?? [], (host) =>
+      parseHost(host)
+        ? undefined
+        : `${quote(host)} is not a host. Give a name or an address with an optional port, such as "example.com", "*.example.com" or "127.0.0.1:4873".`,
+    )
+  );
 }
 
 function shown(value: unknown): string {

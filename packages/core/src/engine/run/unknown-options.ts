@@ -11,7 +11,7 @@ export const REQUEST_OPTIONS: OptionNames<AgentRequest> = {
   ...{ prompt: true, system: true, history: true, session: true, images: true, model: true, effort: true },
   ...{ cwd: true, permission: true, tools: true, mcpServers: true, builtinTools: true, output: true },
   ...{ credentials: true, tenant: true, maxCostUsd: true, signal: true, timeoutMs: true, idleTimeoutMs: true },
-  ...{ patience: true, runId: true, approve: true, steering: true, trustWorkspace: true },
+  ...{ patience: true, runId: true, approve: true, steering: true, confine: true, trustWorkspace: true },
 };
 
 const RUNTIME_OPTIONS: OptionNames<RuntimeOptions> = {

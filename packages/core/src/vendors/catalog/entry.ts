@@ -22,6 +22,16 @@ export interface CatalogEntry {
   /** Absent: the CLI needs no credential from us. */
   readonly auth?: AuthSettings;
   readonly home?: HomeLayout;
+  /** How the relay stands in for the vendor when a run has no `baseUrl`. Absent: it needs one. */
+  readonly relay?: {
+    /** By provider, the base URL that the CLI would use by itself. */
+    readonly endpoints: Readonly<Record<string, string>>;
+    /**
+     * Changes to `parts`, so that the CLI treats the relay's address as its vendor's. `null` removes one.
+     * @experimental
+     */
+    readonly parts?: Readonly<Record<string, InvocationPart | null>>;
+  };
   /** What to know about the vendor's terms before use. */
   readonly terms?: string;
   /** Never part of a chain that the user did not spell out. */
@@ -221,6 +231,8 @@ export interface WarmUpProbe extends Probe {
   readonly onlyWithLogin?: boolean;
   /** Paths, starting with `~`, that together show that it has been done before. */
   readonly leaves?: readonly string[];
+  /** The folders, starting with `~`, that it unpacks its code to. A confined run can read them. */
+  readonly unpacks?: readonly string[];
 }
 
 /** Patterns for its output. When neither matches, the answer is unknown. */

@@ -26,6 +26,7 @@ export const claude: CatalogEntry = {
     keyring: ["darwin"],
   },
   home: { path: "~/.claude", variable: "CLAUDE_CONFIG_DIR", login: [".credentials.json"], sessions: ["projects/"] },
+  relay: { endpoints: { anthropic: "https://api.anthropic.com" } },
   terms:
     "Anthropic has blocked third-party products from using consumer subscriptions since March 2026, and has suspended accounts over it. Use an API key.",
   families: ["claude", "opus", "sonnet", "haiku", "fable"],

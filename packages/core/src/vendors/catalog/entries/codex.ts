@@ -21,6 +21,7 @@ export const codex: CatalogEntry = {
     renewal: { expiry: "tokens.access_token", earlyMs: 300_000 },
     sessions: ["sessions/"],
   },
+  relay: { endpoints: { openai: "https://api.openai.com/v1" } },
   terms: "OpenAI has not said whether a third-party product may use a ChatGPT login. An API key is the supported way.",
   families: ["gpt-", "o1", "o3", "o4", "codex"],
   models: ["gpt-6.3-astra", "gpt-6.2-sol", "gpt-6.2-astra", "gpt-6-astra", "gpt-5.5"],

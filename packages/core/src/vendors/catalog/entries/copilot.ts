@@ -40,7 +40,7 @@ export const copilot: CatalogEntry = {
   },
   // Its path check does not see what a script writes.
   permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox", "no-shell"] },
-  probes: { warmUp: { args: ["--version"] } },
+  probes: { warmUp: { args: ["--version"], unpacks: ["~/.cache/copilot"] } },
   failures: [
     { pattern: "No session, task, or name matched", kind: "session_lost" },
     { pattern: "No authentication information found", kind: "auth" },

@@ -30,6 +30,7 @@ export const gemini: CatalogEntry = {
     sessions: [".gemini/tmp/"],
     private: true,
   },
+  relay: { endpoints: { gemini: "https://generativelanguage.googleapis.com" } },
   terms:
     "Google has blocked third-party products from using consumer subscriptions since March 2026, and has suspended accounts over it. Use an API key.",
   deprecated: "Gemini CLI has not served individual accounts since 18 June 2026. Use antigravity, or the Gemini API.",

@@ -41,6 +41,7 @@ export const grok: CatalogEntry = {
     shared: ["bin/"],
     private: true,
   },
+  relay: { endpoints: { xai: "https://api.x.ai/v1" } },
   terms: "Check that your xAI plan allows use through another product. An API key is the supported way.",
   families: ["grok"],
   models: ["grok-4.6", "grok-4.5"],

@@ -21,6 +21,7 @@ export const kimi: CatalogEntry = {
     sessions: ["sessions/"],
     private: true,
   },
+  relay: { endpoints: { moonshot: "https://api.moonshot.ai/v1" }, parts: { endpoint: null, endpointEffort: null } },
   terms: "Check that your Kimi plan allows use through another product. An API key is the supported way.",
   models: ["kimi-k3", "kimi-k2.7-code", "kimi-k2.6"],
   needsModel: true,

@@ -21,6 +21,26 @@ export const opencode: CatalogEntry = {
   verified: "1.19.5",
   install: { channel: "npm", package: "opencode-ai" },
   login: { flow: "terminal", args: ["auth", "login"] },
+  relay: {
+    endpoints: {
+      anthropic: "https://api.anthropic.com/v1",
+      openai: "https://api.openai.com/v1",
+      gemini: "https://generativelanguage.googleapis.com/v1beta",
+      xai: "https://api.x.ai/v1",
+      deepseek: "https://api.deepseek.com/v1",
+      groq: "https://api.groq.com/openai/v1",
+      mistral: "https://api.mistral.ai/v1",
+      openrouter: "https://openrouter.ai/api/v1",
+    },
+    parts: {
+      endpoint: null,
+      endpointEffort: null,
+      key: {
+        unless: [],
+        env: { OPENCODE_CONFIG_CONTENT: { provider: { "{{qualifier}}": { options: { baseURL: "{{baseUrl}}" } } } } },
+      },
+    },
+  },
   terms: "OpenCode sets no limit of its own, but each provider's terms apply. Use API keys, not a subscription.",
   models: ["anthropic/claude-sonnet-4-5", "openai/gpt-5"],
   qualifiedModels: true,

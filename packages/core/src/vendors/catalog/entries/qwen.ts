@@ -1,5 +1,7 @@
 import type { CatalogEntry } from "../entry.ts";
 
+const MODEL_STUDIO = "https://dashscope-intl.aliyuncs.com/compatible-mode/v1";
+
 export const qwen: CatalogEntry = {
   id: "qwen",
   label: "Qwen Code",
@@ -19,6 +21,7 @@ export const qwen: CatalogEntry = {
     sessions: ["projects/"],
     private: true,
   },
+  relay: { endpoints: { qwen: MODEL_STUDIO } },
   terms: "The free Qwen login ended on 15 April 2026. Use a Model Studio API key.",
   families: ["qwen"],
   models: ["qwen3-coder-plus", "qwen3-coder-flash"],
@@ -73,7 +76,7 @@ export const qwen: CatalogEntry = {
     endpoint: {
       when: ["key"],
       unless: ["baseUrl"],
-      env: { OPENAI_BASE_URL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1" },
+      env: { OPENAI_BASE_URL: MODEL_STUDIO },
     },
     effort: { files: { "settings.json": { model: { reasoningEffort: "{{effort}}" } } } },
     system: { args: ["--append-system-prompt={{system}}"] },

@@ -1,0 +1,126 @@
+import { AgentError, amendError, attemptErrorData, toAgentError } from "../../contract/agent-error.ts";
+import type { AgentRequest } from "../../contract/request.ts";
+import type { Attempt } from "../../contract/response.ts";
+import type { Standing } from "../health/health-book.ts";
+import { hasTools } from "../leaf/target.ts";
+import { Admissions } from "./admission.ts";
+import { attemptOn, type ChainRun, refusalOf } from "./chain-run.ts";
+import type { Step } from "./route.ts";
+
+/** Why a leaf gets no attempt. */
+export interface NoSeat {
+  readonly reason: AgentError;
+  /** The record of the skip, still to be emitted. */
+  readonly skipped: Attempt;
+}
+
+/** What one attempt on a leaf holds while it runs: its admissions, and the probe of a cooldown that has lapsed. */
+export class Seat<T> {
+  readonly step: Step;
+  /** As it was before any admission lowered its cap. */
+  readonly request: AgentRequest<T>;
+  readonly #chain: ChainRun<T>;
+  readonly #standing: Standing;
+  readonly #admissions: Admissions;
+  /** Set when an admission allows less than the request. */
+  #lowerCap: number | undefined;
+  #isProbing = false;
+  #recovery: Promise<void> | undefined;
+  #left: Promise<Partial<AgentError>> | undefined;
+
+  private constructor(chain: ChainRun<T>, step: Step, request: AgentRequest<T>, standing: Standing) {
+    this.step = step;
+    this.request = request;
+    this.#chain = chain;
+    this.#standing = standing;
+    this.#admissions = new Admissions(chain);
+  }
+
+  static async take<T>(
+    chain: ChainRun<T>,
+    step: Step,
+    request: AgentRequest<T>,
+    isFallbackReady: () => Promise<boolean>,
+  ): Promise<Seat<T> | NoSeat> {
+    const { health, policy, run } = chain;
+    const target = { ...step.target, account: step.target.account ?? policy.account };
+    const refused = (reason: AgentError): NoSeat => ({ reason, skipped: attemptOn(target, "skipped", reason) });
+    const refusal = refusalOf(chain, target);
+    const standing: Standing = refusal ? { obstacle: refusal, lapsed: [] } : await health.standingOf(target);
+    if (standing.obstacle) return refused(standing.obstacle);
+
+    const seat = new Seat(chain, { ...step, target }, request, standing);
+    seat.#isProbing = standing.lapsed.length > 0 && (await health.claimProbe(standing));
+    const isProbedElsewhere = standing.lapsed.length > 0 && !seat.#isProbing;
+    if (isProbedElsewhere && run.controls.health.probes !== "joining" && (await isFallbackReady())) {
+      run.controls.health.probes = "deferred";
+      const message = `${target.runtime} is being tried again by another call, after its cooldown.`;
+      const { kind = "unavailable", scope } = standing.lapsed[0]?.record ?? {};
+      return refused(new AgentError({ kind, scope, message, runtime: target.runtime }));
+    }
+
+    const mayWrite = hasTools(request) || (target.supports.files !== false && request.permission !== "read-only");
+    try {
+      await seat.#admissions.request(target, request);
+      const { maxCostUsd } = seat.#admissions;
+      if (maxCostUsd < (request.maxCostUsd ?? Infinity)) seat.#lowerCap = maxCostUsd;
+      if (mayWrite && request.cwd !== undefined) await run.controls.folder.before(request.cwd);
+      run.signal.throwIfAborted();
+      return seat;
+    } catch (thrown) {
+      const error = toAgentError(thrown, target.runtime);
+      const noSeat = refused(amendError(error, { sideEffects: false, halted: isOverBudget(error) || undefined }));
+      await seat.#admissions.settle(noSeat.skipped);
+      await seat.release();
+      return noSeat;
+    }
+  }
+
+  get maxCostUsd(): number | undefined {
+    return this.#lowerCap ?? this.request.maxCostUsd;
+  }
+
+  /** A model has produced something. */
+  noteOutput(): void {
+    this.#recovery ??= this.#chain.health.recordRecovery(this.step.target, this.#standing, false);
+  }
+
+  /** When it was an admission's cap that ran out, the next member may have a budget of its own. */
+  isOutOfOwnBudget({ kind }: AgentError): boolean {
+    return kind === "budget_exceeded" && this.#lowerCap !== undefined;
+  }
+
+  /** Records the attempt's spend and what it says of the target's health, once. Gives what to add to its error. */
+  leave(attempt: Attempt, error?: AgentError, countsForHealth = true): Promise<Partial<AgentError>> {
+    this.#left ??= this.#record(attempt, error, countsForHealth);
+    return this.#left;
+  }
+
+  async release(): Promise<void> {
+    if (this.#isProbing) await this.#chain.health.releaseProbe(this.#standing);
+    this.#isProbing = false;
+  }
+
+  async #record(
+    attempt: Attempt,
+    error: AgentError | undefined,
+    countsForHealth: boolean,
+  ): Promise<Partial<AgentError>> {
+    const { health } = this.#chain;
+    const { target } = this.step;
+    await this.#recovery;
+    await this.#admissions.settle(attempt);
+    if (!error) {
+      await health.recordRecovery(target, this.#standing, true);
+      await health.recordAnswer(target, this.request.prompt);
+    }
+    if (!error || !countsForHealth) return {};
+    const { scope, retryAt } = await health.recordFailure(target, attemptErrorData(error));
+    if (this.isOutOfOwnBudget(error)) return { retryAt, scope: "account" };
+    return { retryAt, scope, halted: error.halted || isOverBudget(error) || undefined };
+  }
+}
+
+function isOverBudget({ kind, scope }: AgentError): boolean {
+  return kind === "budget_exceeded" && scope === "request";
+}

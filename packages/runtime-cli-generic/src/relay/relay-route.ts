@@ -1,0 +1,20 @@
+import type { SignIn } from "../account/sign-in.ts";
+import type { Cli } from "../flow/driver.ts";
+
+/** Where the relay would send a sign-in's requests, and on which key. */
+export interface RelayRoute {
+  readonly endpoint: string;
+  readonly key: string;
+}
+
+/** The route, or why this sign-in cannot be relayed, in words that follow the CLI's name. */
+export function relayRoute({ entry }: Cli, { provider, credential, baseUrl, usesLogin }: SignIn): RelayRoute | string {
+  const key = credential?.apiKey?.trim();
+  if (!entry.features?.baseUrl) return "cannot be pointed at another address";
+  if (usesLogin || credential?.oauthToken)
+    return "is on a stored login or a subscription, and only an API key is relayed";
+  if (!key) return "has no API key";
+  const { endpoints = {} } = entry.relay ?? {};
+  const endpoint = baseUrl ?? (Object.hasOwn(endpoints, provider) ? endpoints[provider] : undefined);
+  return endpoint === undefined ? `can be relayed to ${provider} only with a baseUrl` : { endpoint, key };
+}

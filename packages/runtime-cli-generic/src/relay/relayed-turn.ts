@@ -1,0 +1,70 @@
+import type { AgentError } from "@understudy/core";
+import { credentialFor, hasUsage, type TurnBilling, takeBilling } from "@understudy/core/internal";
+import type { Relay, RelayedRun, ReplySpend } from "@understudy/relay/internal";
+import type { CliTurn, RelayWatch, Report } from "../flow/driver.ts";
+
+interface Terms {
+  readonly turn: CliTurn;
+  readonly report: Report;
+  readonly serve: Relay["serve"];
+  readonly provider: string;
+  /** The key that the CLI would have been given. */
+  readonly key: string;
+}
+
+/** One turn's use of the relay: its token works from now until `end`. */
+export class RelayedTurn implements RelayedRun, RelayWatch {
+  failure: AgentError | undefined;
+  readonly end: () => void;
+  readonly #terms: Terms;
+  readonly #billing: TurnBilling;
+  /** The conversation was begun on another account, and this one has not yet answered it. */
+  #isCarriedOver = false;
+
+  constructor(terms: Terms) {
+    this.#terms = terms;
+    this.#billing = takeBilling(terms.turn.request);
+    this.end = terms.serve(this);
+  }
+
+  get key(): string {
+    const { provider, key } = this.#terms;
+    return credentialFor(this.#billing.credentials, provider)?.apiKey?.trim() ?? key;
+  }
+
+  async admit(): Promise<boolean> {
+    const before = this.key;
+    const isAdmitted = await this.#billing.admit();
+    this.#isCarriedOver ||= this.key !== before;
+    return isAdmitted;
+  }
+
+  async refused(error: AgentError, key: string): Promise<boolean> {
+    const hasChanged = key !== this.key || (await this.#billing.changeAccount(error, this.#billing.credentials));
+    this.#isCarriedOver ||= hasChanged;
+    return hasChanged;
+  }
+
+  failed(error: AgentError): void {
+    const { kind, scope, retryAt, message } = error;
+    const { report } = this.#terms;
+    this.failure = error;
+    // Signed or encrypted reasoning may be good for one organisation only. The chain starts afresh with a handoff.
+    if (this.#isCarriedOver && kind === "invalid_request") report.fail({ kind, scope, message });
+    else report.retrying({ kind, scope, retryAt, message, delayMs: retryAt && retryAt - Date.now() });
+  }
+
+  answering(): void {
+    this.failure = undefined;
+    this.#isCarriedOver = false;
+    this.#terms.report.responding();
+  }
+
+  spent(reply: ReplySpend): void {
+    const { entry, request, warn } = this.#terms.turn;
+    if (hasUsage(reply.usage)) this.#billing.add(reply);
+    else if (request.maxCostUsd !== undefined && !request.signal.aborted) {
+      warn("cost_cap_unenforced", `A reply to ${entry.label ?? entry.id} had no usage, so the cap did not count it.`);
+    }
+  }
+}
