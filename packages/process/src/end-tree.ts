@@ -56,6 +56,10 @@ export async function endTree(tree: ProcessTree, graceMs: number): Promise<void>
   await within(tree.exited, KILL_WAIT_MS);
 }
 
+export async function listMembers(tree: ProcessTree): Promise<ProcessEntry[]> {
+  return membersOf(tree, await listProcesses(tree), new Map());
+}
+
 /** Those with the marker, in the root's group or seen before, and all of their descendants. Adds them to `seen`. */
 function membersOf(tree: ProcessTree, table: readonly ProcessEntry[], seen: Map<number, string>): ProcessEntry[] {
   const children = new Map<number, ProcessEntry[]>();

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+import { basename } from "node:path";
 import { promisify } from "node:util";
 
 /** A live process. Zombies are left out: they can do nothing, and a container may never reap them. */
@@ -7,6 +8,8 @@ export interface ProcessEntry {
   readonly pid: number;
   readonly parent: number;
   readonly group: number;
+  /** Its program, without the folder. Linux keeps 15 characters. */
+  readonly name: string;
   /** Tells it from a later process with the same id. */
   readonly started: string;
   /** Whether its environment holds the marker. */
@@ -63,7 +66,8 @@ function readStatus(pid: string, buffer: Buffer): Omit<ProcessEntry, "marked"> |
     const fields = text.slice(text.lastIndexOf(")") + 2).split(" ", 20);
     // A leader shows as a zombie while its other threads still run.
     if (fields[0] === "Z" && fields[17] === "1") return undefined;
-    return { pid: Number(pid), parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] ?? "" };
+    const name = text.slice(text.indexOf("(") + 1, text.lastIndexOf(")"));
+    return { pid: Number(pid), parent: Number(fields[1]), group: Number(fields[2]), name, started: fields[19] ?? "" };
   } catch {
     return undefined;
   } finally {
@@ -97,9 +101,9 @@ async function fromPs(marker: string): Promise<ProcessEntry[]> {
 /** Reads `ps` rows of pid, parent, group, state, a five-word start time, then the command with its environment. */
 export function parsePs(output: string, marker: string): ProcessEntry[] {
   return output.split("\n").flatMap((row) => {
-    const [pid = "", parent, group, state = "Z", ...started] = row.trim().split(/\s+/, 9);
+    const [pid = "", parent, group, state = "Z", ...rest] = row.trim().split(/\s+/, 10);
     if (!/^\d+$/.test(pid) || state.startsWith("Z")) return [];
     const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
-    return { ...ids, started: started.join(" "), marked: row.includes(marker) };
+    return { ...ids, name: basename(rest[5] ?? ""), started: rest.slice(0, 5).join(" "), marked: row.includes(marker) };
   });
 }

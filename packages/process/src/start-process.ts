@@ -5,10 +5,10 @@ import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { AgentError } from "@understudy/core";
 import type { Command } from "./command.ts";
-import { endTree, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
+import { endTree, listMembers, type ProcessTree, TREE_VARIABLE } from "./end-tree.ts";
 import { OUTPUT_LIMITS, type OutputLimits } from "./line-splitter.ts";
 import { type OutputBatch, OutputReader } from "./output-reader.ts";
-import { forkCount } from "./process-table.ts";
+import { forkCount, type ProcessEntry } from "./process-table.ts";
 import { watchTree } from "./watchdog.ts";
 import { guardOnWindows } from "./windows-tree.ts";
 
@@ -42,6 +42,8 @@ export interface RunningProcess extends AsyncIterable<OutputBatch> {
   read(): Promise<OutputBatch | undefined>;
   /** Drops unread output and ends the whole tree: TERM, then KILL after `graceMs`. Safe to call again. */
   stop(graceMs?: number): Promise<void>;
+  /** The processes of its tree that are alive now. Empty on Windows. */
+  members(): Promise<ProcessEntry[]>;
   /** Whether the host's event loop waits for it, as it does at first. It still ends with the host. */
   keepHostAlive(isKept: boolean): void;
 }
@@ -142,6 +144,7 @@ function supervise(
     exited: tree.exited,
     read,
     stop,
+    members: () => listMembers(tree),
     async *[Symbol.asyncIterator](): AsyncGenerator<OutputBatch> {
       try {
         for (let batch = await read(); batch; batch = await read()) yield batch;

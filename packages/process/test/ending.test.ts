@@ -180,7 +180,7 @@ test("rows of ps give the same facts as /proc, without zombies", () => {
     "  503   501   503 S+   Fri Dec  4 09:00:03 2026     node a b",
   ];
   expect(parsePs(`${rows.join("\n")}\n`, "abc")).toEqual([
-    { pid: 501, parent: 1, group: 501, started: "Fri Dec 4 09:00:01 2026", marked: true },
-    { pid: 503, parent: 501, group: 503, started: "Fri Dec 4 09:00:03 2026", marked: false },
+    { pid: 501, parent: 1, group: 501, name: "sleep", started: "Fri Dec 4 09:00:01 2026", marked: true },
+    { pid: 503, parent: 501, group: 503, name: "node", started: "Fri Dec 4 09:00:03 2026", marked: false },
   ]);
 });

@@ -21,6 +21,7 @@ export async function live(vendor: Vendor, script: ServerScript = ["Done."], opt
     vendor === "claude"
       ? claude({ apiKey: API_KEY, baseUrl: server.url, ...options })
       : codex({ apiKey: API_KEY, baseUrl: `${server.url}/v1`, ...options });
+  onTestFinished(() => runtime.close?.());
   /** Everything that the model was sent in one request. */
   const sent = (index = 0) => JSON.stringify(server.requests.at(index)?.body);
   return { ...folders, cwd: folders.workspace, server, runtime, sent };

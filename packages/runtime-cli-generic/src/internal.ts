@@ -25,12 +25,13 @@ export type {
 export { isOutside } from "./flow/is-outside.ts";
 export { LineFeeder } from "./flow/line-feeder.ts";
 export type { CliOptions } from "./flow/options.ts";
-export { BRIDGE_NAME } from "./flow/tool-bridge.ts";
+export { BRIDGE_NAME, HOOK_SERVER, HOOK_TOOL } from "./flow/tool-bridge.ts";
 export { decodeFromEntry } from "./generic/decoder.ts";
 export { type ChooseFiles, repositoryInstructions } from "./generic/instructions.ts";
 export { mcpConfig } from "./generic/mcp-config.ts";
 export { modelArgs, planFromEntry } from "./generic/plan.ts";
 export { planOfCall, planSteps } from "./generic/plan-steps.ts";
 export { followRecords, namesIn, readRecords } from "./generic/side-files.ts";
+export { textInside } from "./generic/text-inside.ts";
 export { toolAction } from "./generic/tool-action.ts";
 export { unifiedDiff } from "./generic/unified-diff.ts";

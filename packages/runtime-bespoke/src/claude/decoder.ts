@@ -1,30 +1,42 @@
+import type { Spend } from "@understudy/core";
 import { countOf, type Fields, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
-import type { CliDecoder, CliExit, CliTurn, Report, TurnOutcome } from "@understudy/runtime-cli-generic/internal";
+import {
+  type CliDecoder,
+  type CliExit,
+  type CliTurn,
+  planOfCall,
+  type Report,
+  type TurnOutcome,
+  toolAction,
+} from "@understudy/runtime-cli-generic/internal";
 import { contentText } from "../content-text.ts";
 import { lastApiError } from "./error-log.ts";
 import { failureOf, retryNoticeOf } from "./failures.ts";
 import { MessageStream } from "./message-stream.ts";
-import { resultSpend } from "./spend.ts";
-
-const READ_ONLY_TOOLS = new Set(["Read", "Glob", "Grep", "WebFetch", "WebSearch", "ToolSearch", "TodoWrite"]);
-/** How `--json-schema` is delivered. It is the answer, not a tool call. */
-const OUTPUT_TOOL = "StructuredOutput";
+import { addSpend, resultSpend } from "./spend.ts";
+import { PLAN_EDITS, readTaskList } from "./task-list.ts";
+import { OUTPUT_TOOL, READ_ONLY_TOOLS } from "./tools.ts";
 
 /** Reads Claude Code's `stream-json` output. */
 export class ClaudeDecoder implements CliDecoder {
   readonly #report: Report;
   readonly #messages: MessageStream;
   readonly #runFolder: string;
-  readonly #earlierCostUsd: number;
-  readonly #openCalls = new Set<string>();
+  readonly #home: string | undefined;
+  /** Their names, by id. */
+  readonly #openCalls = new Map<string, string>();
+  readonly #deniedByCaller = new Set<unknown>();
+  #earlierCostUsd: number;
+  #spend: Spend | undefined;
   #result: Fields | undefined;
   #apiError: Fields | undefined;
   #limit: Fields = {};
 
-  constructor(turn: Pick<CliTurn, "resume" | "tmp">, report: Report) {
+  constructor(turn: Pick<CliTurn, "resume" | "tmp" | "home">, report: Report) {
     this.#report = report;
     this.#messages = new MessageStream(report);
     this.#runFolder = turn.tmp;
+    this.#home = turn.home;
     this.#earlierCostUsd = turn.resume?.totals?.costUsd ?? 0;
   }
 
@@ -39,7 +51,7 @@ export class ClaudeDecoder implements CliDecoder {
         this.#assistant(record, isSubagent);
         break;
       case "user":
-        for (const block of recordsOf(recordOf(record.message).content)) this.#toolResult(block);
+        for (const block of recordsOf(recordOf(record.message).content)) this.#toolResult(block, record);
         break;
       case "system":
         this.#system(record);
@@ -53,6 +65,11 @@ export class ClaudeDecoder implements CliDecoder {
         this.#finish(record);
         break;
     }
+  }
+
+  /** Its `result` lists such a call among those that the permission level refused. */
+  deniedByCaller(id: unknown): void {
+    this.#deniedByCaller.add(id);
   }
 
   end(exit: CliExit): TurnOutcome {
@@ -87,26 +104,34 @@ export class ClaudeDecoder implements CliDecoder {
       if (!isSubagent) this.#messages.block(message, block);
       const [id, name] = [stringOf(block.id), stringOf(block.name)];
       if (block.type !== "tool_use" || !id || !name || name === OUTPUT_TOOL) continue;
-      this.#openCalls.add(id);
+      this.#openCalls.set(id, name);
       this.#report.emit({
         type: "tool-call",
         id,
         name,
         input: block.input,
         readOnly: READ_ONLY_TOOLS.has(name) || undefined,
+        action: toolAction(name, block.input),
       });
+      const steps = isSubagent ? undefined : planOfCall(name, block.input);
+      if (steps) this.#report.emit({ type: "plan", steps });
     }
   }
 
-  #toolResult(block: Fields): void {
-    const id = stringOf(block.tool_use_id);
-    if (id === undefined || !this.#openCalls.delete(id)) return;
+  #toolResult(block: Fields, record: Fields): void {
+    const id = stringOf(block.tool_use_id) ?? "";
+    const name = this.#openCalls.get(id);
+    if (name === undefined) return;
+    this.#openCalls.delete(id);
     this.#report.emit({
       type: "tool-result",
       id,
       output: contentText(block.content),
       isError: block.is_error === true,
     });
+    const sessionId = stringOf(record.session_id);
+    if (!PLAN_EDITS.has(name) || block.is_error === true || !this.#home || !sessionId) return;
+    this.#report.emit({ type: "plan", steps: readTaskList(this.#home, sessionId) });
   }
 
   #system(record: Fields): void {
@@ -126,8 +151,14 @@ export class ClaudeDecoder implements CliDecoder {
   #finish(result: Fields): void {
     this.#result = result;
     const spend = resultSpend(result, this.#earlierCostUsd);
-    if (spend) this.#report.emit({ type: "usage", ...spend, model: this.#messages.model });
-    const denied = new Set(recordsOf(result.permission_denials).map((denial) => stringOf(denial.tool_name)));
+    this.#earlierCostUsd = countOf(result.total_cost_usd) ?? this.#earlierCostUsd;
+    if (spend) {
+      // A steering message may get a `result` of its own.
+      this.#spend = this.#spend ? addSpend(this.#spend, spend) : spend;
+      this.#report.emit({ type: "usage", ...this.#spend, model: this.#messages.model });
+    }
+    const denials = recordsOf(result.permission_denials).filter((one) => !this.#deniedByCaller.has(one.tool_use_id));
+    const denied = new Set(denials.map((denial) => stringOf(denial.tool_name)));
     if (denied.size > 0) {
       this.#warn("tool_denied", `Claude Code refused calls of ${[...denied].join(", ")} at this permission level.`);
     }

@@ -13,6 +13,7 @@ const driver: CliDriver = {
   routeIn,
   storedVariables,
   nativeOutput: takesSchema,
+  live: { canAsk: true, canSteer: true, load: async () => (await import("./live.ts")).claudeLive },
 };
 
 /**

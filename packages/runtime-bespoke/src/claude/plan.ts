@@ -35,7 +35,7 @@ export async function planClaude(turn: CliTurn): Promise<Invocation> {
   if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices && !turn.relay) {
     args.push("--max-budget-usd", String(maxCostUsd));
   }
-  return { ...base, args, env: { ...base.env, ...mcp.variables }, stdin: userMessage(turn) };
+  return { ...base, args, env: { ...base.env, ...mcp.variables }, stdin: `${JSON.stringify(userMessage(turn))}\n` };
 }
 
 function entryForUser(entry: CatalogEntry): CatalogEntry {
@@ -48,11 +48,11 @@ function systemPrompt(turn: CliTurn): string | undefined {
 }
 
 /** `client_composed` keeps a leading `/` from running as a command, and `@path` from inlining a file. */
-function userMessage({ prompt, images }: CliTurn): string {
+export function userMessage({ prompt, images }: Pick<CliTurn, "prompt" | "images">): object {
   const pictures = images.map(({ mediaType, base64 }) => ({
     type: "image",
     source: { type: "base64", media_type: mediaType, data: base64 },
   }));
   const content = pictures.length > 0 ? [...pictures, { type: "text", text: prompt }] : prompt;
-  return `${JSON.stringify({ type: "user", client_composed: true, message: { role: "user", content } })}\n`;
+  return { type: "user", client_composed: true, message: { role: "user", content } };
 }

@@ -28,6 +28,11 @@ export function resultSpend(result: Fields, earlierCostUsd: number): Spend | und
   return compact({ usage, costUsd: total === undefined ? undefined : Math.max(0, total - earlierCostUsd) });
 }
 
+export function addSpend(a: Spend, b: Spend): Spend {
+  const costUsd = a.costUsd === undefined || b.costUsd === undefined ? undefined : a.costUsd + b.costUsd;
+  return compact({ usage: addUsage(a.usage, b.usage), costUsd });
+}
+
 /** Anthropic counts cached tokens beside the input; we count them within it. */
 function usageOf(counts: Fields): Usage {
   const uncached = countOf(counts.inputTokens);

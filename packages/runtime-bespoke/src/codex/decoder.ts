@@ -1,23 +1,19 @@
 import type { Usage } from "@understudy/core";
-import { compact, countOf, type Fields, recordOf, stringOf, usageSince } from "@understudy/core/internal";
+import { compact, countOf, type Fields, recordOf, recordsOf, stringOf, usageSince } from "@understudy/core/internal";
 import type { CliDecoder, CliExit, CliTurn, Report, TurnOutcome } from "@understudy/runtime-cli-generic/internal";
 import { Retries } from "./retries.ts";
 import { toolItem } from "./tool-items.ts";
-
-const TOOL_STARTING = "stream_events_utils: ToolCall: ";
-const SANDBOX_VIOLATION = "recorded sandbox violation";
+import { ToolLog } from "./tool-log.ts";
 
 /** Reads the output of `codex exec --json`. Only `turn.completed` and `turn.failed` decide the outcome. */
 export class CodexDecoder implements CliDecoder {
   readonly #report: Report;
   readonly #retries: Retries;
-  readonly #isReadOnly: boolean;
+  readonly #log: ToolLog;
   readonly #earlierUsage: Usage;
   readonly #openCalls = new Set<string>();
   #threadId: string | undefined;
   #messageCount = 0;
-  #blockedCount = 0;
-  #hasUnannouncedCall = false;
   /** The last message, unless a tool call came after it. */
   #answer = "";
   #totals: Usage | undefined;
@@ -27,7 +23,7 @@ export class CodexDecoder implements CliDecoder {
   constructor(turn: Pick<CliTurn, "resume" | "access">, report: Report) {
     this.#report = report;
     this.#retries = new Retries(report);
-    this.#isReadOnly = turn.access.permission === "read-only";
+    this.#log = new ToolLog(report, turn.access.permission === "read-only");
     this.#earlierUsage = turn.resume?.totals?.usage ?? {};
   }
 
@@ -40,6 +36,10 @@ export class CodexDecoder implements CliDecoder {
       case "item.started":
       case "item.completed":
         this.#item(recordOf(record.item), record.type === "item.completed");
+        if (record.type === "item.started") this.#plan(recordOf(record.item));
+        break;
+      case "item.updated":
+        this.#plan(recordOf(record.item));
         break;
       case "error": {
         const message = stringOf(record.message);
@@ -58,18 +58,11 @@ export class CodexDecoder implements CliDecoder {
 
   stderr(line: string): void {
     this.#retries.logged(line);
-    if (line.includes(TOOL_STARTING)) this.#hasUnannouncedCall = true;
-    if (!line.includes(SANDBOX_VIOLATION)) return;
-    // A short command that the sandbox stops leaves no item (0.177.3), though it may have changed `cwd` first.
-    const id = `blocked_${++this.#blockedCount}`;
-    const output = "The sandbox blocked part of a command that Codex did not name. The rest of it may have run.";
-    this.#report.emit({ type: "tool-call", id, name: "shell", readOnly: this.#isReadOnly });
-    this.#report.emit({ type: "tool-result", id, output, isError: true });
+    this.#log.logged(line);
   }
 
-  /** A command's item is printed only once it has run for a moment. */
   mayHaveActed(): boolean {
-    return this.#hasUnannouncedCall;
+    return this.#log.hasUnannouncedCall;
   }
 
   end(exit: CliExit): TurnOutcome {
@@ -91,6 +84,16 @@ export class CodexDecoder implements CliDecoder {
     }
   }
 
+  /** Print mode does not say which step is in progress. */
+  #plan({ type, items }: Fields): void {
+    if (type !== "todo_list") return;
+    const steps = recordsOf(items).map(({ text, completed }) => ({
+      text: stringOf(text) ?? "",
+      status: completed === true ? ("completed" as const) : ("pending" as const),
+    }));
+    this.#report.emit({ type: "plan", steps });
+  }
+
   #message(isReasoning: boolean, text: string): void {
     this.#lastError = undefined;
     if (!isReasoning) this.#answer = text;
@@ -104,7 +107,7 @@ export class CodexDecoder implements CliDecoder {
   #tool(item: Fields, isComplete: boolean): void {
     const id = stringOf(item.id);
     if (id === undefined) return;
-    this.#hasUnannouncedCall = false;
+    this.#log.hasUnannouncedCall = false;
     const { output, ...call } = toolItem(item);
     // A plan or a long-running command may complete after the answer, so only a call's start makes text narration.
     if (!this.#openCalls.has(id)) {

@@ -16,16 +16,23 @@ export interface CodexOptions extends CliOptions {
 
 /**
  * OpenAI Codex, run headless with none of the user's or the folder's settings, rules and hooks. It signs in with
- * `apiKey`, else the environment's key, else its stored login. Text arrives a message at a time. A run fails
+ * `apiKey`, else the environment's key, else its stored login. In print mode text arrives a message at a time. A run fails
  * `unavailable` when it is not installed or has no credential.
  */
 export function codex(options: CodexOptions = {}): AgentRuntime {
+  const allowSecretsInArgv = options.allowSecretsInArgv === true;
   return cliRuntime(CATALOG.codex, options, {
     ownOptions: { allowSecretsInArgv: true },
-    plan: (turn) => planCodex(turn, options.allowSecretsInArgv === true),
+    plan: (turn) => planCodex(turn, allowSecretsInArgv),
     decode: (turn, report) => new CodexDecoder(turn, report),
     keyringArgs: keyringSetting,
     // It always asks for strict mode, which rejects any other schema.
     nativeOutput: (schema) => strictSchema(schema) !== undefined,
+    live: {
+      canAsk: true,
+      canSteer: true,
+      capsCost: true,
+      load: async () => (await import("./live/driver.ts")).codexLive(allowSecretsInArgv),
+    },
   });
 }

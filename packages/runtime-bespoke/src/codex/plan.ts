@@ -10,38 +10,48 @@ import { setting } from "./setting.ts";
 const MAX_SYSTEM_CHARACTERS = 12_000;
 
 export async function planCodex(turn: CliTurn, allowSecretsInArgv: boolean): Promise<Invocation> {
+  const { resume, images } = turn;
+  const base = await planSettings(turn, allowSecretsInArgv);
+  const { args: systemArgs, stdin } = withSystem(turn);
+  return {
+    ...base,
+    args: [...base.args, ...systemArgs],
+    // Most flags must come before `resume`, and an image after it. A spaced `--image` would swallow the "-".
+    lastArgs: [...(resume ? ["resume", resume.id] : []), ...images.map(({ path }) => `--image=${path}`), "-"],
+    stdin,
+  };
+}
+
+/** What `exec` and `app-server` share. */
+export async function planSettings(turn: CliTurn, allowSecretsInArgv: boolean): Promise<Invocation> {
   await checkOwnSandbox(turn);
-  const { request, resume } = turn;
+  const { request } = turn;
   const outputSchema = request.outputSchema && strictSchema(request.outputSchema);
   // Codex itself ignores OPENAI_BASE_URL, so whoever set it did not mean a stored login to go there.
   const baseUrl = turn.credential?.apiKey === undefined ? turn.options.baseUrl : turn.baseUrl;
   const base = await planFromEntry({ ...turn, baseUrl, request: { ...request, outputSchema } });
   const mcp = await mcpSettings(turn.mcpServers, { allowSecretsInArgv, version: turn.version, warn: turn.warn });
   const hiddenFromShell = [turn.entry.auth?.keyVariable ?? [], "RUST_LOG", Object.keys(mcp.variables)].flat();
-  const { args: systemArgs, stdin } = withSystem(turn);
   return {
-    ...base,
     args: [
       ...base.args,
       ...(turn.credential?.apiKey === undefined ? keyringSetting(turn.home) : []),
-      ...systemArgs,
       ...mcp.args,
       ...setting(["shell_environment_policy", "exclude"], hiddenFromShell),
     ],
-    // Most flags must come before `resume`, and an image after it. A spaced `--image` would swallow the "-".
-    lastArgs: [...(resume ? ["resume", resume.id] : []), ...turn.images.map(({ path }) => `--image=${path}`), "-"],
     env: { ...base.env, ...mcp.variables },
-    stdin,
     wrap: withoutLauncher,
   };
+}
+
+export function leadingWithSystem(system: string | undefined, prompt: string): string {
+  return system ? `<system_instructions>\n${system}\n</system_instructions>\n\n${prompt}` : prompt;
 }
 
 /** A resumed thread ignores new `developer_instructions` (0.177.3), so there the text leads the prompt. */
 function withSystem({ system, prompt, resume }: CliTurn): { args: string[]; stdin: string } {
   if (!system) return { args: [], stdin: prompt };
-  if (resume || system.length > MAX_SYSTEM_CHARACTERS) {
-    return { args: [], stdin: `<system_instructions>\n${system}\n</system_instructions>\n\n${prompt}` };
-  }
+  if (resume || system.length > MAX_SYSTEM_CHARACTERS) return { args: [], stdin: leadingWithSystem(system, prompt) };
   // Through UTF-8, since TOML has no spelling for half of a surrogate pair.
   return { args: setting(["developer_instructions"], Buffer.from(system).toString()), stdin: prompt };
 }

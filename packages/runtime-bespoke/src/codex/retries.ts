@@ -21,12 +21,15 @@ export class Retries {
   /** Whether this message of an `error` record announces a retry. */
   announced(message: string): boolean {
     const cause = ANNOUNCEMENT.exec(message)?.[1];
-    if (cause === undefined) return false;
+    if (cause !== undefined) this.caused(cause);
+    return cause !== undefined;
+  }
+
+  caused(cause: string): void {
     this.flush();
     this.#cause = cause;
     if (this.#delayMs !== undefined) this.flush();
     else this.#timer = setTimeout(() => this.flush(), PAIRING_MS);
-    return true;
   }
 
   logged(line: string): void {

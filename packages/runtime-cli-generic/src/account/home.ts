@@ -35,6 +35,8 @@ export interface HomeUse {
   readonly home: string | undefined;
   readonly usesLogin: boolean;
   readonly keepsSessions: boolean;
+  /** A private home is this folder of the user's own, and not a temporary one. */
+  readonly lastingHome?: string | undefined;
 }
 
 /** The user's own folder for this CLI. */
@@ -65,7 +67,7 @@ export async function openHome(
   use: HomeUse,
   folder: RunFolder,
 ): Promise<RunHome> {
-  const { home, usesLogin, keepsSessions } = use;
+  const { home, usesLogin, keepsSessions, lastingHome } = use;
   if (!entry.home || home === undefined) return { path: undefined, variables: {}, writable: [], save() {} };
   const { variable, login = [], settings = [], sessions = [], shared = [], renewal = {} } = entry.home;
   const isPrivate = entry.home.private === true && variable !== undefined;
@@ -87,18 +89,19 @@ export async function openHome(
     return { path: home, variables: variable ? { [variable]: isMoved ? home : undefined } : {}, ...access, save() {} };
   }
 
-  const path = await folder.folder("home");
+  const path = lastingHome === undefined ? await folder.folder("home") : madeInside(home, lastingHome);
+  function save(): void {
+    for (const name of changing) saveReplacedLink(resolve(path, name), resolve(home as string, name));
+  }
+  if (lastingHome !== undefined) {
+    access.writable.push(path);
+    // The host of an earlier run may have been killed before it could.
+    save();
+  }
   if (!keepsSessions) for (const name of sessions) if (name.endsWith("/")) makeFolder(resolve(path, name));
   for (const name of [...linkedLogin, ...(usesLogin ? settings : []), ...kept, ...shared])
     link(resolve(home, name), resolve(path, name));
-  return {
-    path,
-    variables: { [variable]: path, ...named },
-    ...access,
-    save(): void {
-      for (const name of changing) saveReplacedLink(resolve(path, name), resolve(home, name));
-    },
-  };
+  return { path, variables: { [variable]: path, ...named }, ...access, save };
 }
 
 export function expandHome(path: string, options: CliOptions): string {
@@ -119,12 +122,24 @@ function makeFolder(path: string): void {
   }
 }
 
+function madeInside(home: string, name: string): string {
+  makeFolder(join(home, name));
+  return existsSync(home) ? join(realpathSync(home), name) : join(home, name);
+}
+
 function link(target: string, path: string): void {
   if (!existsSync(target)) return;
+  if (existsSync(path) && statSync(path).ino === statSync(target).ino) return;
+  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(path, { force: true });
   mkdirSync(dirname(path), { recursive: true });
   // Windows allows junctions and hard links without a privilege, but not symbolic links.
-  if (process.platform === "win32" && statSync(target).isFile()) linkSync(target, path);
-  else symlinkSync(target, path, "junction");
+  try {
+    if (process.platform === "win32" && statSync(target).isFile()) linkSync(target, path);
+    else symlinkSync(target, path, "junction");
+  } catch (error) {
+    // Another host may be setting up the same lasting home.
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
 }
 
 /** A CLI that saves by renaming replaces the link with a file, which would otherwise go with the temporary folder. */
@@ -134,6 +149,8 @@ function saveReplacedLink(path: string, target: string): void {
     // The run could have turned a parent into a link to some other file of the user's.
     if (!file.isFile() || file.nlink > 1 || realpathSync(path) !== path) return;
     const real = existsSync(target) ? realpathSync(target) : target;
+    // The user has signed in again since.
+    if (existsSync(real) && statSync(real).mtimeMs > file.mtimeMs) return;
     const draft = join(dirname(real), `.${basename(real)}.${process.pid}.tmp`);
     writeFileSync(draft, readFileSync(path), { mode: 0o600 });
     renameSync(draft, real);

@@ -227,6 +227,12 @@ export interface LiveSupport {
 export interface LiveDriver {
   /** How this mode differs from the catalog's entry, such as in `features` or by needing a private home. */
   readonly entry?: EntryOverride;
+  /** For a CLI that remembers its home's path: its private home is this folder of the user's own. */
+  readonly lastingHome?: string;
+  /** Matches the names of programs that it starts for itself during a turn, which are no tool's leftovers. */
+  readonly helpers?: RegExp;
+  /** Whether it asks us by calling `HOOK_TOOL` of `HOOK_SERVER`, which is then among `mcpServers`. */
+  usesHook?(first: TurnRequest): boolean;
   plan(first: CliTurn): Invocation | Promise<Invocation>;
   /** `send` writes one line of JSON to the CLI's stdin. */
   connect(first: CliTurn, send: (message: unknown) => void): LiveClient;
@@ -241,7 +247,9 @@ export interface LiveClient extends Omit<CliDecoder, "end"> {
   open(): Promise<Extract<TurnOutcome, { failure: unknown }> | undefined>;
   /** One at a time. Whatever it takes from `turn.request.inbox` must have reached the model when it resolves. */
   runTurn(turn: CliTurn, report: LiveReport): Promise<TurnOutcome>;
-  /** The connection is being kept for another turn: stop what the last one left running. */
+  /** Answers a call of `HOOK_TOOL`. */
+  hook?(input: Record<string, unknown>): Promise<unknown>;
+  /** After a turn with tool calls: stop what they left running. If anything still is, the connection is not kept. */
   rest?(): Promise<void>;
   /** The process has ended. */
   close?(): void;

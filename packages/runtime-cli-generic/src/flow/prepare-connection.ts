@@ -34,6 +34,7 @@ export interface ConnectionScope extends Pick<CliTurn, "warn" | "defer"> {
   readonly live?: {
     /** The entry as the two-way driver has changed it. */
     readonly entry: Cli["entry"];
+    readonly lastingHome: string | undefined;
     readonly tools: ServedTools;
     /** The turn being run. Unset before the first and between two. */
     current(): TurnRequest | undefined;
@@ -75,7 +76,12 @@ export async function prepareConnection(
   const folder = await createRunFolder();
   defer(folder.remove);
   const cwd = request.cwd ?? (await folder.folder("workspace"));
-  const home = await openHome(entry, options, { ...signIn, keepsSessions: isResumable }, folder);
+  const home = await openHome(
+    entry,
+    options,
+    { ...signIn, keepsSessions: isResumable, lastingHome: live?.lastingHome },
+    folder,
+  );
   defer(home.save);
 
   function isRelayed(server: McpServer): boolean {

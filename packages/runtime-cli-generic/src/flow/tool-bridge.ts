@@ -4,6 +4,10 @@ import type { CliTurn } from "./driver.ts";
 /** The MCP server under which a CLI finds the caller's tools. */
 export const BRIDGE_NAME = "understudy";
 
+/** Where a CLI whose hooks can call an MCP tool reaches its two-way driver. */
+export const HOOK_SERVER = "understudy_hook";
+export const HOOK_TOOL = "ask";
+
 const BRIDGED_NAME = new RegExp(`^(?:mcp__?|@)?${BRIDGE_NAME}(?:__|[-_/.:])(.+)$`);
 
 /** The caller's own name for a tool, however the CLI prefixes it. */
@@ -16,6 +20,7 @@ export function callerToolName(name: string, tools: TurnRequest["tools"]): strin
 export interface ServedTools {
   /** Stand for the request's `tools`. */
   readonly own: Readonly<Record<string, Tool>>;
+  readonly hook?: Tool | undefined;
   connect(servers: Readonly<Record<string, McpServer>>, cwd: string): Promise<Readonly<Record<string, Tool>>>;
 }
 
@@ -70,6 +75,8 @@ export async function bridgeServers(request: TurnRequest, options: BridgeOptions
     async ([name, server]) => [name, isRelayed(server) ? await relay(name, server) : server] as const,
   );
   if (hasTools) starting.push(serve(tools).then((server) => [BRIDGE_NAME, server] as const));
+  const hook = options.served?.hook;
+  if (hook) starting.push(serve({ [HOOK_TOOL]: hook }).then((server) => [HOOK_SERVER, server] as const));
   // All must have registered their clean-up before one's failure ends the run.
   await Promise.allSettled(starting);
   return Object.fromEntries(await Promise.all(starting));

@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import type { TurnRequest } from "@understudy/core";
 import { overrideEntry } from "@understudy/core/catalog";
-import { untilAborted, whenAborted } from "@understudy/core/internal";
+import { type Fields, untilAborted, whenAborted } from "@understudy/core/internal";
 import { type RunningProcess, startProcess } from "@understudy/process/internal";
 import { CleanUps } from "../flow/clean-ups.ts";
 import { type Conclusion, conclude, type Events, withUnseenEffects } from "../flow/conclude.ts";
@@ -10,6 +10,7 @@ import { LineFeeder, warnOfSkippedLine } from "../flow/line-feeder.ts";
 import { type PreparedConnection, prepareConnection } from "../flow/prepare-connection.ts";
 import { prepareTurn } from "../flow/prepare-turn.ts";
 import type { Start } from "../flow/print-turn.ts";
+import { Leftovers } from "./leftovers.ts";
 import { TurnChannel } from "./turn-channel.ts";
 import { TurnTools } from "./turn-tools.ts";
 
@@ -18,6 +19,7 @@ interface Started {
   readonly running: RunningProcess;
   readonly client: LiveClient;
   readonly feeder: LineFeeder;
+  readonly leftovers: Leftovers;
   /** Settles with the handshake: `undefined` when it went well. */
   readonly opened: Promise<TurnOutcome | undefined>;
 }
@@ -43,6 +45,8 @@ const WIND_DOWN_MS = 1000;
 export class Connection {
   /** Fires when the process has ended, or is being ended. */
   readonly ended: AbortSignal;
+  /** Its handshake went well, so a turn may have reached the CLI. */
+  hasOpened = false;
   readonly #input = new PassThrough();
   readonly #ending = new AbortController();
   readonly #cleanUps = new CleanUps();
@@ -51,18 +55,21 @@ export class Connection {
   /** Those of the setup, which hold for every turn. */
   readonly #warnings = new Map<string, string>();
   #running: RunningProcess | undefined;
+  #client: LiveClient | undefined;
   #channel: TurnChannel | undefined;
   /** Why its output could not be read. */
   #breakdown: { readonly error: unknown } | undefined;
   /** Its latest turn ended with an answer, and no other has begun. */
   #hasAnswered = false;
+  #hasCalledTools = false;
   #closed: Promise<void> | undefined;
 
   constructor(cli: Cli, driver: LiveDriver, { first, rerun, after }: Opening) {
     this.ended = this.#ending.signal;
     const ofNoTurn = { prompt: "", history: [], images: undefined, wholeRecord: undefined, inbox: undefined };
     const request = { ...first, ...ofNoTurn, deadline: undefined, maxCostUsd: undefined, signal: this.ended };
-    this.#tools = new TurnTools(request, () => this.#channel);
+    const onHook = driver.usesHook?.(request) ? (input: Fields) => this.#client?.hook?.(input) : undefined;
+    this.#tools = new TurnTools(request, () => this.#channel, onHook);
     this.#started = Promise.resolve(after).then(() => this.#start(cli, driver, request, rerun));
     this.#started.catch(() => {});
   }
@@ -105,6 +112,7 @@ export class Connection {
         const ending = { turn, monitor, outcome: monitor.failure ? undefined : outcome, exit, sessionTag };
         const conclusion = conclude(ending);
         this.#hasAnswered = typeof conclusion === "object";
+        this.#hasCalledTools = monitor.hasCalledTools || client.mayHaveActed?.() === true;
         return conclusion;
       } catch (error) {
         throw withUnseenEffects(error, turn, client);
@@ -122,11 +130,12 @@ export class Connection {
   async rest(): Promise<boolean> {
     const started = await this.#started;
     if (started === "session_lost") return false;
-    const { prepared, running, client, feeder } = started;
+    const { prepared, running, client, feeder, leftovers } = started;
     feeder.forgetStderr();
     prepared.home.save();
     await this.#tools.closeServers();
-    if (client.rest && !(await isInTime(client.rest()))) return false;
+    if (!this.#hasCalledTools) await leftovers.noteOwn();
+    else if (!(await isInTime(client.rest?.())) || (await leftovers.exist())) return false;
     running.keepHostAlive(false);
     return true;
   }
@@ -154,7 +163,7 @@ export class Connection {
     const warn = (code: string, message: string): void => void this.#warnings.set(message, code);
     defer(() => this.#tools.closeServers());
     const entry = overrideEntry(cli.entry, driver.entry);
-    const live = { entry, tools: this.#tools, current: () => this.#channel?.request };
+    const live = { entry, lastingHome: driver.lastingHome, tools: this.#tools, current: () => this.#channel?.request };
     const prepared = await prepareConnection(cli, request, { warn, defer, live });
     if (prepared === "session_lost") return prepared;
     const setup = await prepareTurn(prepared, request, { resume: prepared.resume, rerun, warn, defer });
@@ -163,6 +172,7 @@ export class Connection {
     const running = await startProcess({ ...process, input });
     this.#running = running;
     const client = driver.connect(setup, (message) => void input.write(`${JSON.stringify(message)}\n`));
+    this.#client = client;
     defer(() => client.close?.());
     const feeder = new LineFeeder(client, () => {
       const warnNow = (code: string, message: string): void =>
@@ -170,9 +180,10 @@ export class Connection {
       warnOfSkippedLine({ entry, warn: warnNow });
     });
     void this.#read(running, feeder);
-    const opened = client.open();
+    const leftovers = new Leftovers(running, driver.helpers);
+    const opened = client.open().finally(() => (cli.options.keepAliveMs ? leftovers.noteOwn() : undefined));
     opened.catch(() => {});
-    return { prepared, running, client, feeder, opened };
+    return { prepared, running, client, feeder, leftovers, opened };
   }
 
   async #read(running: RunningProcess, feeder: LineFeeder): Promise<void> {
@@ -200,6 +211,7 @@ export class Connection {
     try {
       const failure = await untilAborted(opened, this.ended);
       this.ended.throwIfAborted();
+      this.hasOpened = failure === undefined;
       return failure ?? (await untilAborted(client.runTurn(turn, report), this.ended));
     } catch (error) {
       if (this.ended.aborted) return { failure: "exit" };
@@ -208,7 +220,7 @@ export class Connection {
   }
 }
 
-function isInTime(work: Promise<unknown>): Promise<boolean> {
+function isInTime(work: Promise<unknown> | undefined): Promise<boolean> {
   return untilAborted(work, AbortSignal.timeout(WIND_DOWN_MS)).then(
     () => true,
     () => false,

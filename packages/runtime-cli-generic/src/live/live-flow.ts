@@ -1,10 +1,11 @@
-import type { TurnRequest } from "@understudy/core";
+import { AgentError, type TurnRequest } from "@understudy/core";
 import type { Conclusion, Events } from "../flow/conclude.ts";
 import type { Cli, LiveDriver } from "../flow/driver.ts";
-import type { Start } from "../flow/print-turn.ts";
+import { printTurn, type Start } from "../flow/print-turn.ts";
 import { Connection } from "./connection.ts";
-import { connectionKey, continuesFrom, positionAfter, positionBefore } from "./connection-key.ts";
+import { connectionKey } from "./connection-key.ts";
 import { Pool } from "./pool.ts";
+import { continuesFrom, positionAfter, positionBefore } from "./position.ts";
 
 /** An idle CLI holds 100 to 450 MB. */
 const DEFAULT_MAX_IDLE = 8;
@@ -41,7 +42,18 @@ export class LiveFlow {
     const waiting = !rerun && this.#isWaiting(key, request) ? this.#pool.take(key) : undefined;
     const conclusion = waiting ? yield* this.#runOn(waiting, key, start, true) : "dead";
     if (conclusion !== "dead") return conclusion;
-    return (yield* this.#runOn(this.#open(request, rerun), key, start, false)) as Conclusion;
+    const connection = this.#open(request, rerun);
+    try {
+      return (yield* this.#runOn(connection, key, start, false)) as Conclusion;
+    } catch (error) {
+      // An older version may lack the protocol, and the caller's own flags may be for print mode alone.
+      if (!AgentError.is(error) || error.kind !== "unsupported" || connection.hasOpened || request.approve) throw error;
+      start.warn(
+        "live_unavailable",
+        `${this.#cli.entry.id} ran in print mode, since two-way mode failed: ${error.message}`,
+      );
+      return yield* printTurn(this.#cli, start);
+    }
   }
 
   async close(): Promise<void> {
@@ -69,7 +81,7 @@ export class LiveFlow {
       const conclusion = yield* connection.runTurn(start, { hasWaited, mayBeKept: keepAliveMs > 0 });
       if (typeof conclusion !== "object" || keepAliveMs === 0 || conclusion.sessionId === undefined) return conclusion;
       isKept = (await connection.rest()) && closings === this.#closings && !start.request.signal.aborted;
-      if (isKept) this.#pool.put(key, { connection, position: positionAfter(conclusion) }, keepAliveMs);
+      if (isKept) this.#pool.put(key, { connection, position: positionAfter(start.request, conclusion) }, keepAliveMs);
       return conclusion;
     } finally {
       if (!isKept) await connection.close();

@@ -1,6 +1,6 @@
 import { MAX_TIMER_MS, whenAborted } from "@understudy/core/internal";
 import type { Connection } from "./connection.ts";
-import type { Position } from "./connection-key.ts";
+import type { Position } from "./position.ts";
 
 export interface Waiting {
   readonly connection: Connection;

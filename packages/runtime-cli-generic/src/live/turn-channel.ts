@@ -1,14 +1,18 @@
-import { randomUUID } from "node:crypto";
 import type { PendingCall, TurnEvent, TurnRequest } from "@understudy/core";
+import { sleep } from "@understudy/core/internal";
 import type { Events } from "../flow/conclude.ts";
 import type { CliTurn, LiveReport } from "../flow/driver.ts";
 import { Monitor } from "../flow/monitor.ts";
 import { escapePrompt } from "../flow/prompt.ts";
+import type { ToolUser } from "./turn-tools.ts";
 
 const TURN_OVER = "The turn has ended.";
+/** A CLI reports a call on its stdout and makes it over HTTP, and the two keep no order. */
+const REPORT_WAIT_MS = 500;
+const REPORT_POLL_MS = 5;
 
 /** Carries one turn's events from its driver, which reports at any time, to the generator that yields them. */
-export class TurnChannel {
+export class TurnChannel implements ToolUser {
   readonly request: TurnRequest;
   readonly monitor: Monitor;
   readonly report: LiveReport;
@@ -71,11 +75,14 @@ export class TurnChannel {
     }
   }
 
-  /** Asks about a call that has reached the bridge, under the id that the CLI gave it if it has reported it. */
-  askForServer(name: string, input: unknown): Promise<true | string> {
-    const tool = name.slice(name.indexOf("__", "mcp__".length) + "__".length);
-    const [id = randomUUID()] = [...this.#unasked].find(([, reported]) => reported.endsWith(tool)) ?? [];
-    return this.#ask({ id, name, input, action: { kind: "other" } });
+  async callOf(tool: string): Promise<string | undefined> {
+    const find = (): string | undefined => [...this.#unasked].find(([, name]) => name.endsWith(tool))?.[0];
+    const until = performance.now() + REPORT_WAIT_MS;
+    while (find() === undefined && !this.#isOver && performance.now() < until) await sleep(REPORT_POLL_MS);
+    const id = find();
+    this.#unasked.delete(id ?? "");
+    await this.delivered();
+    return id;
   }
 
   close(): void {

@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import type { McpServer, Tool, ToolContext, TurnRequest } from "@understudy/core";
-import { callTool, jsonSchemaOf } from "@understudy/core/internal";
+import { callTool, type Fields, jsonSchemaOf, recordOf } from "@understudy/core/internal";
 import type { ConnectedServers } from "@understudy/mcp";
+import type { LiveReport } from "../flow/driver.ts";
 import type { ServedTools } from "../flow/tool-bridge.ts";
 
 type Tools = Readonly<Record<string, Tool>>;
@@ -9,7 +11,9 @@ type Servers = Readonly<Record<string, McpServer>>;
 /** The turn on whose behalf a tool runs. */
 export interface ToolUser {
   readonly request: TurnRequest;
-  askForServer(name: string, input: unknown): Promise<true | string>;
+  readonly report: LiveReport;
+  /** The id under which the CLI reports the call that has reached the bridge, once the run has seen that event. */
+  callOf(tool: string): Promise<string | undefined>;
 }
 
 /**
@@ -18,20 +22,30 @@ export interface ToolUser {
  */
 export class TurnTools implements ServedTools {
   readonly own: Tools;
+  readonly hook: Tool | undefined;
   readonly #signal: AbortSignal;
   readonly #user: () => ToolUser | undefined;
   readonly #connected = new Map<Servers, Promise<ConnectedServers>>();
 
-  constructor({ tools = {}, signal }: TurnRequest, user: () => ToolUser | undefined) {
+  constructor(
+    { tools = {}, signal }: TurnRequest,
+    user: () => ToolUser | undefined,
+    onHook?: (input: Fields) => unknown,
+  ) {
     this.#signal = signal;
     this.#user = user;
+    const input = { jsonSchema: { type: "object" }, validate: recordOf };
+    this.hook = onHook && { description: "Not for the model.", input, execute: onHook };
     this.own = this.#forwarded(tools, async ({ request }) => request.tools ?? {});
   }
 
   async connect(servers: Servers, cwd: string): Promise<Tools> {
     return this.#forwarded(await this.#toolsOf(servers, cwd), async (user, name, input) => {
-      const answer = await user.askForServer(name, input);
-      if (answer !== true) throw new Error(answer);
+      if (user.request.approve) {
+        const id = (await user.callOf(name.replace(/^mcp__.+?__/, ""))) ?? randomUUID();
+        const answer = await user.report.ask({ id, name, input, action: { kind: "other" } });
+        if (answer !== true) throw new Error(answer);
+      }
       user.request.signal.throwIfAborted();
       return this.#toolsOf(servers, cwd);
     });

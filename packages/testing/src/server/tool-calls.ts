@@ -95,6 +95,8 @@ function codexCall(call: Exclude<ScriptedCall, { name: string }>, tools: readonl
     const server = call.server ?? (offered || exec ? undefined : "understudy");
     const namespace = offered?.namespace ?? (server && `mcp__${server}`);
     direct = { name: offered?.name ?? call.tool, input: call.input ?? {}, namespace };
+    // What it offers beside `exec`, such as its subagents, is called directly.
+    if (offered) return direct;
   }
   if (!exec) return direct;
   // Codex makes JavaScript identifiers of the names.

@@ -5,7 +5,8 @@ const HEADLESS = [
   ...["-p", "--output-format", "stream-json", "--verbose", "--input-format", "stream-json"],
   ...["--setting-sources", "", "--strict-mcp-config"],
 ];
-const READ = "Read,Glob,Grep";
+// Its to-do list changes nothing in the workspace.
+const READ = "Read,Glob,Grep,TaskCreate,TaskUpdate,TaskGet,TaskList";
 const WEB = "WebFetch,WebSearch";
 const EDIT = `${READ},${WEB},Edit,Write,NotebookEdit,Task`;
 
@@ -76,6 +77,7 @@ export const claude: CatalogEntry = {
     // Background work reports after the result, and the memory folder is writable from any workspace.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+    CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
   },
   parts: {
     // Ignoring the folder's settings also drops its CLAUDE.md, which comes back as that of an added folder.

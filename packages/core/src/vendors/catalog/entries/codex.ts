@@ -56,7 +56,7 @@ export const codex: CatalogEntry = {
     },
   },
   failures: [
-    { pattern: "no rollout found for thread id", kind: "session_lost" },
+    { pattern: "no rollout found for thread id|already has an active writer", kind: "session_lost" },
     { pattern: "required MCP servers failed to initialize", kind: "unavailable", scope: "request" },
     { pattern: "Missing environment variable|CODEX_HOME points to", kind: "unavailable", scope: "account" },
     { pattern: "Input exceeds the maximum length", kind: "invalid_request" },
@@ -103,6 +103,7 @@ export const codex: CatalogEntry = {
         ...set('permissions.understudy.filesystem={":minimal"="read",":workspace_roots"="read"}'),
       ],
     },
+    plan: { unless: ["no-tools"], args: set("tools.update_plan.enabled=true") },
     readOnly: { when: ["read-only"], args: ["-s", "read-only"] },
     workspaceWrite: {
       when: ["workspace-write"],

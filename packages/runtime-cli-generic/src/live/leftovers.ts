@@ -1,0 +1,27 @@
+import type { RunningProcess } from "@understudy/process/internal";
+
+/** Tells a CLI's own processes from those that a tool left running, which must not work on between turns. */
+export class Leftovers {
+  readonly #running: RunningProcess;
+  readonly #helpers: RegExp | undefined;
+  #own = new Set<string>();
+
+  constructor(running: RunningProcess, helpers: RegExp | undefined) {
+    this.#running = running;
+    this.#helpers = helpers;
+  }
+
+  /** Call it when no tool can have started a process. */
+  async noteOwn(): Promise<void> {
+    this.#own = new Set(await this.#members());
+  }
+
+  async exist(): Promise<boolean> {
+    return (await this.#members()).some((member) => !this.#own.has(member));
+  }
+
+  async #members(): Promise<string[]> {
+    const members = await this.#running.members();
+    return members.filter(({ name }) => !this.#helpers?.test(name)).map(({ pid, started }) => `${pid} ${started}`);
+  }
+}
