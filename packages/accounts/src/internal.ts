@@ -1,9 +1,12 @@
 // What the agent package shares with config.toml's reader. Outside the compatibility promise.
 export { configPath, withConfig } from "./file/config-file.ts";
 export { expandHome } from "./file/expand-home.ts";
+export { followedPool } from "./file/followed-pool.ts";
 export { bareName, knownFields, matchName } from "./file/key-names.ts";
 export { followReference } from "./file/secrets.ts";
 export { textOf, withToml } from "./file/toml-file.ts";
 export { writePrivate } from "./file/write-private.ts";
 export { isReference, namedAmong, nameKey } from "./pool/account.ts";
 export { isSameEndpoint } from "./rotation/endpoint.ts";
+export { accountObstacles } from "./rotation/obstacles.ts";
+export { rotateAmong } from "./rotation/rotate.ts";

@@ -79,5 +79,5 @@ test("an aborted call is settled before its run ends", async () => {
   expect(await accounts.budgetSummary()).toMatchObject([{ reservedUsd: 0.1 }]);
   controller.abort();
   await expect(run).rejects.toMatchObject({ kind: "aborted" });
-  expect(await accounts.budgetSummary()).toMatchObject([{ reservedUsd: 0, unpricedUsd: 0.1 }]);
+  expect(await accounts.budgetSummary()).toMatchObject([{ reservedUsd: 0, unpricedUsd: 0.000002 }]);
 });

@@ -161,14 +161,16 @@ describe("budgets", () => {
   });
 
   test.each([
-    ["an answer with no price", { inputTokens: 5 }, {}, 0.1],
-    ["the same from an agent", { inputTokens: 5 }, { supports: { files: true } }, 1],
-    ["a crash", { error: "crashed" }, {}, 0.1],
-    ["a limit after some work", { error: "rate_limited", inputTokens: 5 }, {}, 0.1],
+    ["an answer with no price", { inputTokens: 1000 }, {}, 0.015],
+    ["a long one, held to its reservation", { inputTokens: 1e6 }, {}, 0.1],
+    ["the same from an agent", { inputTokens: 1e6 }, { supports: { files: true } }, 1],
+    ["an answer with no usage", {}, {}, 0.00018],
+    ["a crash with no sign of work", { error: "crashed" }, {}, 0],
+    ["a limit after some work", { error: "rate_limited", inputTokens: 1000 }, {}, 0.015],
     ["a limit before any", { error: "rate_limited" }, {}, 0],
     ["a local model", { inputTokens: 5 }, { local: true, credential: undefined }, 0],
-    ["a local proxy that takes a key", { inputTokens: 5 }, { local: true }, 0.1],
-  ] as const)("unknown spend keeps its reservation: %s", async (_, outcome, target, unpricedUsd) => {
+    ["a local proxy that takes a key", { inputTokens: 1000 }, { local: true }, 0.015],
+  ] as const)("unknown spend is estimated: %s", async (_, outcome, target, unpricedUsd) => {
     const accounts = accountPool({ tenantBudgetsUsd: { t: 5 } });
     await Promise.allSettled([
       meter(

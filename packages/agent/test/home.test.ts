@@ -104,3 +104,56 @@ test("refuses a mistyped store address without repeating it", async () => {
   vi.stubEnv("UNDERSTUDY_STORE", "reddis://:hunter2@localhost");
   await expect(openHome()).rejects.toThrow(/^A store is a redis:\/\/(?!.*hunter2)/);
 });
+
+test("an open home follows the accounts that another process adds and removes", async () => {
+  const { config } = machine();
+  const server = await serve(["ok"]);
+  const other = await openHome();
+  await other.addAccount({ id: "old", apiKey: "the-old-key" });
+  const home = await openHome({ runtimes: { anthropic_api: { baseUrl: server.url } } });
+  const chain = await home.registry.chain(["anthropic_api"]);
+  const keyUsed = () => chain.execute({ prompt: "hi" }).then(() => server.requests.at(-1)?.apiKey);
+  expect(await keyUsed()).toBe("the-old-key");
+
+  await other.removeAccount("old");
+  await expect(keyUsed()).rejects.toThrow("has no API key");
+  await other.addAccount({ id: "new", apiKey: "the-new-key" });
+  expect(home.listAccounts()).toMatchObject([{ id: "new" }]);
+  expect(await keyUsed()).toBe("the-new-key");
+
+  config("[[accounts]]\nid = ");
+  const message = expect.stringContaining("config.toml: line 2");
+  const { account, warnings } = await chain.execute({ prompt: "hi" });
+  expect([account, warnings[0]]).toMatchObject(["new", { code: "accounts_not_reloaded", message }]);
+  config('[[accounts]]\nid = "new"\napi_key = "a-changed-key"');
+  expect(await keyUsed()).toBe("a-changed-key");
+});
+
+test("when a gateway's account is removed, no other key goes to the gateway", async () => {
+  machine().program("claude");
+  const baseUrl = (await serve(["ok"])).url;
+  vi.stubEnv("ANTHROPIC_BASE_URL", baseUrl);
+  const home = await openHome();
+  await home.addAccount({ id: "gateway", apiKey: "the-gateway-key", baseUrl });
+  await home.addAccount({ id: "direct", apiKey: "the-vendor-key" });
+  const chain = await home.registry.chain(["claude"]);
+  const accounts = async () => (await chain.describe()).map(({ account }) => account);
+  expect(await accounts()).toEqual(["gateway"]);
+  await home.removeAccount("gateway");
+  expect(await accounts()).toEqual([undefined]);
+});
+
+test("a runtime whose accounts are all spent is not ok, until a budget is raised", async () => {
+  const { config } = machine();
+  const withBudget = (cents: number) => config(`[[accounts]]\napi_key = "a-key"\nmonthly_budget_cents = ${cents}`);
+  withBudget(1);
+  const server = await serve([{ text: "ok", usage: { inputTokens: 50_000, outputTokens: 0 } }]);
+  const { registry } = await openHome({
+    runtimes: { anthropic_api: { baseUrl: server.url, model: "claude-haiku-4-5" } },
+  });
+  await (await registry.chain(["anthropic_api"])).execute({ prompt: "hi" });
+  const message = expect.stringContaining("has used its budget");
+  expect(await registry.status("anthropic_api")).toMatchObject({ ok: false, signedIn: true, message });
+  withBudget(500);
+  expect(await registry.status("anthropic_api")).toMatchObject({ ok: true });
+});

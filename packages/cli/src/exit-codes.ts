@@ -21,8 +21,13 @@ const BY_KIND: Partial<Record<ErrorKind, number>> = {
   aborted: EXIT.interrupted,
 };
 
-export function exitCodeOf({ kind, retryAt, attempts = [] }: AgentErrorData): number {
-  if (kind !== "exhausted") return BY_KIND[kind] ?? (retryAt ? EXIT.tryLater : EXIT.failed);
-  const allEndedIn = (code: number): boolean => attempts.every(({ error }) => error && BY_KIND[error.kind] === code);
+export function exitCodeOf(error: AgentErrorData): number {
+  const { kind, retryAt, attempts = [] } = error;
+  if (kind !== "exhausted") return ownCodeOf(error) ?? (retryAt ? EXIT.tryLater : EXIT.failed);
+  const allEndedIn = (code: number): boolean => attempts.every((one) => one.error && ownCodeOf(one.error) === code);
   return [EXIT.needsSetUp, EXIT.overBudget].find(allEndedIn) ?? (retryAt ? EXIT.tryLater : EXIT.failed);
+}
+
+function ownCodeOf({ kind, budget }: AgentErrorData): number | undefined {
+  return budget === "reserved" ? EXIT.tryLater : BY_KIND[kind];
 }

@@ -13,7 +13,7 @@ export interface GlobalFlags {
 export interface Invocation<Flags = object> {
   readonly operands: readonly string[];
   readonly flags: Flags & GlobalFlags;
-  /** Fires on Ctrl-C and on SIGTERM. */
+  /** Fires on Ctrl-C, SIGTERM and SIGHUP, and when stderr is closed. */
   readonly signal: AbortSignal;
   /** Opens the accounts, state and registry on first use, and shows their warnings. */
   home(): Promise<Home>;
@@ -30,12 +30,17 @@ export function invalid(message: string): AgentError {
 
 export async function invoke(command: Command, operands: readonly string[], flags: GlobalFlags): Promise<number> {
   const controller = new AbortController();
+  const stop = (): void => controller.abort(new AgentError({ kind: "aborted", message: "Interrupted." }));
+  let wasInterrupted = false;
   function interrupt(): void {
     // A second Ctrl-C does not wait for clean-up. The supervisor still ends the agent's processes.
-    if (controller.signal.aborted) process.exit(EXIT.interrupted);
-    controller.abort(new AgentError({ kind: "aborted", message: "Interrupted." }));
+    if (wasInterrupted) process.exit(EXIT.interrupted);
+    wasInterrupted = true;
+    stop();
   }
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  // A closing terminal sends several hang-ups and fails every write, so those never cut the clean-up short.
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", stop);
+  process.stderr.on("error", stop);
 
   let home: Promise<Home> | undefined;
   const invocation: Invocation = {
@@ -54,7 +59,8 @@ export async function invoke(command: Command, operands: readonly string[], flag
       ({ close }) => close(),
       () => {},
     );
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt).off("SIGHUP", stop);
+    process.stderr.off("error", stop);
   }
 }
 

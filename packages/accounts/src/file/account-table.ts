@@ -23,7 +23,7 @@ export interface TableContext {
 }
 
 /** The account in one `[[accounts]]` table. One with no usable credential is left out, with a warning. */
-export async function readAccountTable(typed: Table, context: TableContext): Promise<Account | undefined> {
+export function readAccountTable(typed: Table, context: TableContext): Account | undefined {
   const id = idOf(typed);
   const name = `Account ${quote(id)}`;
   const table = knownFields(typed, KNOWN_FIELDS, (key) => {
@@ -49,7 +49,7 @@ export async function readAccountTable(typed: Table, context: TableContext): Pro
   } as const;
 
   const problems: string[] = [];
-  const credential = await credentialIn(table, settings, context.readSecret, problems);
+  const credential = credentialIn(table, settings, context.readSecret, problems);
   if (credential === undefined) {
     context.warn("account_left_out", `${name} is left out. ${problems.join(" ")}`);
     return undefined;
@@ -61,19 +61,19 @@ export async function readAccountTable(typed: Table, context: TableContext): Pro
 }
 
 /** The first credential that resolves. Adds to `problems` why each one before it did not. */
-async function credentialIn(
+function credentialIn(
   table: Table,
   { type, provider }: { readonly type: string; readonly provider: string },
   readSecret: SecretReader,
   problems: string[],
-): Promise<Credential | undefined> {
+): Credential | undefined {
   for (const field of type === "oauth" ? TOKEN_FIELDS : KEY_FIELDS) {
     const value = textAt(table, field);
     if (value === undefined) continue;
     try {
       if (field.startsWith("anthropic") && provider !== "anthropic")
         throw new Error(`It is never sent to ${provider}.`);
-      const secret = await readSecret(field, value);
+      const secret = readSecret(field, value);
       return type === "oauth" ? { oauthToken: secret } : { apiKey: secret };
     } catch (error) {
       problems.push(`Its ${field} is unusable: ${messageOf(error)}`);

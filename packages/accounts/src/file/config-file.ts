@@ -15,7 +15,7 @@ export function configPath(options: AccountFileOptions): string {
   return join(resolve(options.dir), "config.toml");
 }
 
-export function withConfig<T>(path: string, use: (config: TomlFile) => T | Promise<T>): Promise<T> {
+export function withConfig<T>(path: string, use: (config: TomlFile) => T): T {
   return withToml(path, MAX_CONFIG_BYTES, use);
 }
 

@@ -76,7 +76,7 @@ async function credentialFields({ info, kind, credentials }: PooledAccount, keyP
       throw invalid(`Account ${quote(info.id)}: a reference must be ${REFERENCE_FORMS}.`);
     return { [field]: secret };
   }
-  let key = await readKey(keyPath);
+  let key = readKey(keyPath);
   if (key === undefined) {
     key = newKey();
     await writePrivate(keyPath, key);

@@ -17,8 +17,8 @@ export function newKey(): Buffer {
   return randomBytes(KEY_BYTES);
 }
 
-export async function readKey(path: string): Promise<Buffer | undefined> {
-  const key = await readBytes(path, 1024);
+export function readKey(path: string): Buffer | undefined {
+  const key = readBytes(path, 1024);
   if (key === undefined || key.length === KEY_BYTES) return key;
   throw invalid(`${path} has ${key.length} bytes where a key has ${KEY_BYTES}. Restore it from a backup.`);
 }

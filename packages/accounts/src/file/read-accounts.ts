@@ -37,13 +37,18 @@ const STRATEGY_NAMES: ReadonlyMap<string, Strategy> = new Map([
  * be had is left out with a warning. Anything else that is wrong rejects with `invalid_request`, naming file and account.
  */
 export async function readAccounts(options: ReadAccountsOptions): Promise<StoredAccounts> {
+  return storedAccounts(options);
+}
+
+/** Synchronous, so that a pool that follows the file is never behind it. */
+export function storedAccounts(options: ReadAccountsOptions): StoredAccounts {
   const path = configPath(options);
   const warnings: Warning[] = [];
   const context: TableContext = {
     readSecret: secretReader(keyPathBeside(path), options.env ?? process.env),
     warn: (code, message) => warnings.push({ code, message: `${path}: ${message}` }),
   };
-  return withConfig(path, async ({ document }) => {
+  return withConfig(path, ({ document }) => {
     const { rotation } = fieldsOf(document, ["accounts", "rotation"], context);
     const tables = accountTables(document);
     const accounts: Account[] = [];
@@ -52,7 +57,7 @@ export async function readAccounts(options: ReadAccountsOptions): Promise<Stored
       const id = idOf(table);
       if (ids.has(nameKey(id))) throw invalid(`Two accounts have the id ${quote(id)}. Give each its own.`);
       ids.add(nameKey(id));
-      const account = await readAccountTable(table, context);
+      const account = readAccountTable(table, context);
       if (account !== undefined) accounts.push(account);
     }
     return compact({ accounts, ...readRotation(asTable(rotation, "rotation"), context), warnings });

@@ -6,26 +6,25 @@ import { readBytes } from "./read-bytes.ts";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Gives the secret that a field's value stands for, or throws the reason why it cannot, which holds no secret. */
-export type SecretReader = (field: string, value: string) => Promise<string>;
+export type SecretReader = (field: string, value: string) => string;
 
 export const REFERENCE_FORMS = "secret://env/NAME or secret://file//absolute/path";
 const MAX_SECRET_FILE_BYTES = 64 * 1024;
 
 export function secretReader(keyPath: string, env: Environment): SecretReader {
-  let keyFile: Promise<Buffer | undefined> | undefined;
+  let key: Buffer | undefined;
 
-  async function decrypted(value: string): Promise<string> {
-    keyFile ??= readKey(keyPath);
-    const key = await keyFile;
+  function decrypted(value: string): string {
+    key ??= readKey(keyPath);
     if (key === undefined) throw new Error(`${keyPath} is missing. Restore it, or add the account again.`);
     const secret = decrypt(value, key);
     if (secret === undefined) throw new Error(`It cannot be decrypted with ${keyPath}. Add the account again.`);
     return secret;
   }
 
-  return async (field: string, value: string): Promise<string> => {
-    const plain = field.endsWith("_enc") ? await decrypted(value) : value;
-    const secret = (isReference(plain) ? await followReference(plain, env) : plain).trim();
+  return (field: string, value: string): string => {
+    const plain = field.endsWith("_enc") ? decrypted(value) : value;
+    const secret = (isReference(plain) ? followReference(plain, env) : plain).trim();
     if (!isSendable(secret)) throw new Error("It does not give a key: one word of ASCII characters.");
     return secret;
   };
@@ -38,7 +37,7 @@ export function parseReference(reference: string): { backend: "env" | "file"; na
 }
 
 /** What a `secret://` reference names. Throws the reason why that cannot be had. */
-export async function followReference(reference: string, env: Environment): Promise<string> {
+export function followReference(reference: string, env: Environment): string {
   const { backend, name } = parseReference(reference) ?? {};
   if (name === undefined) throw new Error(`A reference must be ${REFERENCE_FORMS}.`);
   if (backend === "env") {
@@ -46,7 +45,7 @@ export async function followReference(reference: string, env: Environment): Prom
     if (typeof value !== "string" || value.trim() === "") throw new Error(`The variable ${name} is not set.`);
     return value;
   }
-  const bytes = await readBytes(name, MAX_SECRET_FILE_BYTES);
+  const bytes = readBytes(name, MAX_SECRET_FILE_BYTES);
   if (bytes === undefined) throw new Error(`${name} does not exist.`);
   return new TextDecoder().decode(bytes);
 }

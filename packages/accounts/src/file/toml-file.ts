@@ -18,8 +18,11 @@ const FORMAT = 1;
 const SYNTAX_ADVICE = `Write each key once, as key = "text" (straight quotes; 'single' ones around a backslash), key = ["a", "b"] or key = true.`;
 
 /** Reads a file and hands it to `use`. Whatever is wrong with its content is reported under its path. */
-export async function withToml<T>(path: string, maxBytes: number, use: (file: TomlFile) => T | Promise<T>): Promise<T> {
-  const bytes = await readBytes(path, maxBytes);
+export function withToml<T>(path: string, maxBytes: number, use: (file: TomlFile) => T): T {
+  const bytes = readBytes(path, maxBytes);
+  function blameFile(error: unknown): never {
+    throw AgentError.is(error) ? invalid(`${path}: ${error.message}`) : error;
+  }
   try {
     const text = decode(bytes);
     const document = parseToml(text);
@@ -27,9 +30,10 @@ export async function withToml<T>(path: string, maxBytes: number, use: (file: To
     if (typeof format === "number" && format > FORMAT) {
       throw invalid(`It has format ${format}, from a newer Understudy. Upgrade to read it.`);
     }
-    return await use({ text, document });
+    const result = use({ text, document });
+    return result instanceof Promise ? (result.catch(blameFile) as T) : result;
   } catch (error) {
-    throw AgentError.is(error) ? invalid(`${path}: ${error.message}`) : error;
+    return blameFile(error);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Credential, Credentials, Prices } from "@understudy/core";
+import { AgentError, type Credential, type Credentials, type Prices } from "@understudy/core";
 import { compact, didYouMean, invalid, isRecord, quote } from "@understudy/core/internal";
 import { findProvider, PROVIDER_IDS } from "@understudy/core/provider-env";
 
@@ -114,6 +114,12 @@ export function providerIdOf(accountId: string, provider: string = "anthropic"):
   const found = findProvider(name);
   if (found !== undefined) return found.id;
   throw invalid(`Account ${quote(accountId)} has an unknown provider ${quote(name)}.${choices(name, PROVIDER_IDS)}`);
+}
+
+export function expiryOf({ id, expiresAt = Number.POSITIVE_INFINITY }: AccountInfo): AgentError | undefined {
+  if (expiresAt > Date.now()) return undefined;
+  const message = `Account ${quote(id)} expired at ${new Date(expiresAt).toISOString()}. Renew it.`;
+  return new AgentError({ kind: "unavailable", scope: "account", message });
 }
 
 /** The form in which ids and labels are compared. */

@@ -1,8 +1,11 @@
 import { type ChainContext, type Credentials, memoryStore, type StateStore } from "@understudy/core";
-import { invalid, isRecord, quote } from "@understudy/core/internal";
+import { invalid, isRecord, messageOf, quote } from "@understudy/core/internal";
 import { STRATEGIES, type Strategy } from "../rotation/strategy.ts";
 import { type Account, checkAccount, isAmount, isReference, nameKey, type PooledAccount } from "./account.ts";
 import type { AccountPoolOptions, TenantBudgets } from "./definition.ts";
+
+/** Gives every account when they may have changed, and `undefined` otherwise. */
+type AccountSource = () => readonly Account[] | undefined;
 
 /** What a pool and the chains that use it share. */
 export class PoolState {
@@ -10,8 +13,10 @@ export class PoolState {
   readonly reserveUsd: number | undefined;
   /** The store that the user gave the pool. */
   readonly ownStore: StateStore | undefined;
-  /** Changes whenever the accounts do. */
-  revision = 0;
+  /** Why the source could not be read the last time. The accounts are then those from before. */
+  sourceProblem: string | undefined;
+  #revision = 0;
+  #source: AccountSource | undefined;
   readonly #tenantBudgets: TenantBudgets;
   readonly #byId = new Map<string, PooledAccount>();
   readonly #byCredentials = new WeakMap<Credentials, PooledAccount>();
@@ -37,7 +42,23 @@ export class PoolState {
   }
 
   get accounts(): PooledAccount[] {
+    this.#catchUp();
     return [...this.#byId.values()];
+  }
+
+  /** Changes whenever the accounts do. */
+  get revision(): number {
+    this.#catchUp();
+    return this.#revision;
+  }
+
+  /** Unset until the pool has been given one or has been used. */
+  get store(): StateStore | undefined {
+    return this.#store;
+  }
+
+  follow(source: AccountSource): void {
+    this.#source = source;
   }
 
   add(account: Account): PooledAccount {
@@ -51,17 +72,18 @@ export class PoolState {
     }
     this.#byId.set(nameKey(id), pooled);
     this.#byCredentials.set(pooled.credentials, pooled);
-    this.revision++;
+    this.#revision++;
     return pooled;
   }
 
   remove(id: string): boolean {
     const wasThere = this.#byId.delete(nameKey(id));
-    if (wasThere) this.revision++;
+    if (wasThere) this.#revision++;
     return wasThere;
   }
 
   has(account: PooledAccount): boolean {
+    this.#catchUp();
     return this.#byId.get(nameKey(account.info.id)) === account;
   }
 
@@ -96,6 +118,29 @@ export class PoolState {
     throw invalid(
       "This pool does not know yet where its spend is kept. Give accountPool a `store`; memoryStore() will do for one process.",
     );
+  }
+
+  #catchUp(): void {
+    try {
+      const accounts = this.#source?.();
+      if (accounts) this.#replaceAll(accounts.map(checkAccount));
+      this.sourceProblem = undefined;
+    } catch (error) {
+      this.sourceProblem = messageOf(error);
+    }
+  }
+
+  /** An account that has not changed stays the same object, since runs that have planned on it still hold that. */
+  #replaceAll(accounts: readonly PooledAccount[]): void {
+    const before = new Map(this.#byId);
+    this.#byId.clear();
+    for (const fresh of accounts) {
+      const old = before.get(nameKey(fresh.info.id));
+      const kept = old && JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh;
+      this.#byId.set(nameKey(kept.info.id), kept);
+      this.#byCredentials.set(kept.credentials, kept);
+    }
+    this.#revision++;
   }
 }
 

@@ -7,13 +7,18 @@ import {
   type ChainOptions,
   defineChain,
   type ProbeOptions,
+  type RuntimeStatus,
 } from "@understudy/core";
+
 import { unknownChainOptions } from "@understudy/core/internal";
-import type { Account } from "../pool/account.ts";
+
+import type { Account, AccountInfo } from "../pool/account.ts";
+
 import { accountPool, stateOf } from "../pool/account-pool.ts";
 import type { AccountPool } from "../pool/definition.ts";
 import { recallAccount } from "./affinity.ts";
 import { metering } from "./meter.ts";
+import { withObstacles } from "./obstacles.ts";
 import { buildRoster, type Member, type Roster } from "./roster.ts";
 import { type Order, type Ordering, orderingOf } from "./strategy.ts";
 
@@ -36,15 +41,29 @@ interface Lineup {
  * A chain of several providers fails `invalid_request`: rotate each of its members.
  */
 export function rotate(runtime: AgentRuntime, options: RotateOptions): Chain {
-  const { accounts, only = [], ...chain } = options;
-  const pool = stateOf(Array.isArray(accounts) ? accountPool({ accounts }) : (accounts as AccountPool));
+  return rotateAmong(() => true, runtime, options);
+}
+
+/** `rotate` on the accounts that `isAllowed`. Unlike `only`, it never falls back on the others. */
+export function rotateAmong(
+  isAllowed: (account: AccountInfo) => boolean,
+  runtime: AgentRuntime,
+  options: RotateOptions,
+): Chain {
+  const { accounts: given, only = [], ...chain } = options;
+  const accounts = Array.isArray(given) ? accountPool({ accounts: given }) : (given as AccountPool);
+  const pool = stateOf(accounts);
   const asItIs = [{ runtime }];
   let kept: Lineup | undefined;
   let building: Promise<Lineup> | undefined;
 
   async function build(): Promise<Lineup> {
     const { revision } = pool;
-    const roster = await buildRoster(runtime, pool.accounts, only);
+    const roster = await buildRoster(
+      runtime,
+      pool.accounts.filter(({ info }) => isAllowed(info)),
+      only,
+    );
     const lineup = { revision, roster, ordering: orderingOf(pool.strategy, roster) };
     // A CLI that is not installed turns every account down. Once it is, it must not go on without them.
     kept = roster.warning?.code === "accounts_unusable" ? undefined : lineup;
@@ -60,7 +79,7 @@ export function rotate(runtime: AgentRuntime, options: RotateOptions): Chain {
     return lineup.revision === pool.revision ? lineup : currentLineup();
   }
 
-  return defineChain({
+  const rotation = defineChain({
     ...metering(runtime, pool, chain),
     warnings: unknownChainOptions("rotate", options, { accounts: true, only: true }),
 
@@ -74,6 +93,10 @@ export function rotate(runtime: AgentRuntime, options: RotateOptions): Chain {
       if (request.credentials !== undefined) return asItIs;
       const { roster, ordering } = await currentLineup();
       if (roster.warning) context.warn({ ...roster.warning, runtime: runtime.id });
+      if (pool.sourceProblem) {
+        const message = `The accounts from before the last edit are still in use. ${pool.sourceProblem}`;
+        context.warn({ code: "accounts_not_reloaded", message });
+      }
       if (roster.members.length <= 1) return roster.members.length === 0 ? asItIs : roster.members;
       const store = pool.storeFor(context);
       const recalled =
@@ -82,6 +105,11 @@ export function rotate(runtime: AgentRuntime, options: RotateOptions): Chain {
       return inOrder(recalled === undefined ? undefined : roster.byId.get(recalled), order);
     },
   });
+  return {
+    ...rotation,
+    healthCheck: async (probe?: ProbeOptions): Promise<RuntimeStatus> =>
+      withObstacles(accounts, await rotation.healthCheck(probe)),
+  };
 }
 
 function* inOrder(first: Member | undefined, { members, start }: Order): Generator<Member> {

@@ -7,17 +7,17 @@ import {
   type Target,
 } from "@understudy/core";
 import { messageOf, quote, untilAborted } from "@understudy/core/internal";
-import type { PooledAccount } from "../pool/account.ts";
+import { expiryOf, type PooledAccount } from "../pool/account.ts";
 import type { PoolState } from "../pool/pool-state.ts";
 import { rememberAccount } from "../rotation/affinity.ts";
 import { servesEndpoint } from "../rotation/endpoint.ts";
 import { type Book, bookOf } from "./book.ts";
 import { accountPayer, type Payer, reserveFor, tenantPayer, uncheckable } from "./budgets.ts";
-import { costNanosOf } from "./charge.ts";
+import { chargeFor } from "./charge.ts";
 import { ledgerKey, ledgerTotals } from "./ledger.ts";
 import { currentMonth } from "./month.ts";
 import type { Grant } from "./tally.ts";
-import { toUsd } from "./tally-record.ts";
+import { toNanos, toUsd } from "./tally-record.ts";
 
 /** Held for an attempt with no `maxCostUsd`. An agent with file tools works far longer than one API call. */
 const DEFAULT_RESERVE_USD = { agent: 1, api: 0.1 };
@@ -52,10 +52,13 @@ export async function admit(
   const holds = await reserveAll(payers, wantedUsd, book);
 
   async function settle(attempt: Attempt): Promise<void> {
-    const costNanos = costNanosOf(attempt, target);
+    const { costNanos, estimateNanos } = chargeFor(attempt, target);
+    // An estimate never takes more than was set aside for the attempt.
+    const heldNanos = Math.min(toNanos(wantedUsd), ...holds.flatMap(({ grant }) => grant?.reservedNanos ?? []));
+    const unpricedNanos = Math.max(0, Math.min(estimateNanos, heldNanos - (costNanos ?? 0))) || undefined;
+    const charge = { costNanos, unpricedNanos };
     const writes = holds.map(({ payer: { key }, grant }) => {
-      const charge = costNanos === undefined ? { unpricedNanos: grant?.reservedNanos } : { costNanos };
-      const isCharged = (costNanos ?? grant?.reservedNanos ?? 0) > 0 && book.isFirstEntry(attempt, key);
+      const isCharged = (costNanos || unpricedNanos) && book.isFirstEntry(attempt, key);
       return isCharged || grant ? book.tally(key).add(isCharged ? charge : {}, grant?.reservedNanos) : undefined;
     });
     const entry = ledgerKey(month, {
@@ -65,7 +68,7 @@ export async function admit(
       model: attempt.model,
     });
     if (attempt.outcome !== "skipped" && book.isFirstEntry(attempt, entry)) {
-      writes.push(book.tally(entry).add(ledgerTotals(attempt, costNanos)));
+      writes.push(book.tally(entry).add(ledgerTotals(attempt, charge)));
     }
     if (account !== undefined && attempt.outcome === "succeeded") {
       writes.push(rememberAccount(book.store, account.info, tenant, context.sessionId));
@@ -83,10 +86,11 @@ export async function admit(
 }
 
 function assertUsable(account: PooledAccount, pool: PoolState, target: Target): void {
-  const { id, expiresAt = Number.POSITIVE_INFINITY } = account.info;
+  const { id } = account.info;
+  const expiry = expiryOf(account.info);
+  if (expiry) throw expiry;
   const problem =
     (!pool.has(account) && "was removed from its pool.") ||
-    (expiresAt <= Date.now() && `expired at ${new Date(expiresAt).toISOString()}. Renew it.`) ||
     (!servesEndpoint(account.info, target) && `is for another endpoint than ${target.endpoint}.`);
   if (problem)
     throw new AgentError({ kind: "unavailable", scope: "account", message: `Account ${quote(id)} ${problem}` });

@@ -6,6 +6,9 @@ import { endOf } from "./month.ts";
 import type { Grant } from "./tally.ts";
 import { chargedIn, liveLeases, readTally, reservedIn, toNanos, toUsd } from "./tally-record.ts";
 
+/** Nobody knows when the running calls will end, and asking again costs one read. */
+const RESERVED_RETRY_MS = 2000;
+
 /** One month of a budget, over every process that shares the store. */
 export interface Budget {
   readonly month: string;
@@ -13,7 +16,7 @@ export interface Budget {
   readonly budgetUsd?: number;
   /** The known costs. */
   readonly spentUsd: number;
-  /** The reservations that attempts of unknown cost have kept. */
+  /** The estimates that were charged for work whose cost is unknown. */
   readonly unpricedUsd: number;
   /** Held by attempts that are running. */
   readonly reservedUsd: number;
@@ -57,7 +60,7 @@ export function tenantPayer(tenant: string, budgetUsd: number | undefined, month
 
 /** `undefined` when there is no limit. Throws `budget_exceeded` when there is no room, or no way to know. */
 export async function reserveFor(payer: Payer, wantedUsd: number, book: Book): Promise<Grant | undefined> {
-  const { key, month, name, budgetUsd, scope } = payer;
+  const { key, name, budgetUsd, scope } = payer;
   if (budgetUsd === undefined) return undefined;
   const claim = { wantedNanos: Math.max(1, toNanos(wantedUsd)), limitNanos: toNanos(budgetUsd) };
   const grant = await book
@@ -67,16 +70,31 @@ export async function reserveFor(payer: Payer, wantedUsd: number, book: Book): P
       throw uncheckable(name, scope, cause);
     });
   if (grant.reservedNanos > 0) return grant;
-  const isSpent = grant.chargedNanos >= claim.limitNanos;
-  const message = isSpent
-    ? `${name} has used its budget of $${budgetUsd} for ${month}. Raise it, or wait for next month.`
-    : `${name} has the rest of its $${budgetUsd} budget reserved by calls that are running. Try again when they end.`;
-  throw new AgentError({ kind: "budget_exceeded", scope, message, retryAt: isSpent ? endOf(month) : undefined });
+  if (grant.chargedNanos >= claim.limitNanos) throw spent(payer);
+  const message = `${name} has the rest of its $${budgetUsd} budget reserved by calls that are running. Try again when they end.`;
+  const retryAt = Date.now() + RESERVED_RETRY_MS;
+  throw new AgentError({ kind: "budget_exceeded", budget: "reserved", scope, message, retryAt });
+}
+
+function spent({ name, budgetUsd, month, scope }: Payer): AgentError {
+  const message = `${name} has used its budget of $${budgetUsd} for ${month}. Raise it, or wait for next month.`;
+  return new AgentError({ kind: "budget_exceeded", budget: "spent", scope, message, retryAt: endOf(month) });
+}
+
+/** The refusal that awaits the payer whatever other calls do, if there is one. Reserves nothing. */
+export async function lastingRefusal(store: StateStore, payer: Payer): Promise<AgentError | undefined> {
+  if (payer.budgetUsd === undefined) return undefined;
+  try {
+    const { totals } = readTally(payer.key, (await store.get(payer.key))?.value);
+    return chargedIn(totals) >= toNanos(payer.budgetUsd) ? spent(payer) : undefined;
+  } catch (cause) {
+    return uncheckable(payer.name, payer.scope, cause);
+  }
 }
 
 export function uncheckable(name: string, scope: Payer["scope"], cause: unknown): AgentError {
   const message = `${name} was refused, because its budget cannot be checked: ${messageOf(cause)}`;
-  return new AgentError({ kind: "budget_exceeded", scope, message, cause });
+  return new AgentError({ kind: "budget_exceeded", budget: "unchecked", scope, message, cause });
 }
 
 export async function readBudget(store: StateStore, { key, month, budgetUsd }: Payer): Promise<Budget> {

@@ -1,28 +1,37 @@
-import type { Attempt, ErrorKind, Target } from "@understudy/core";
-import { hasUsage } from "@understudy/core/internal";
+import type { Attempt, Rates, Target } from "@understudy/core";
+import { addUsage, costOf, hasUsage } from "@understudy/core/internal";
 import { toNanos } from "./tally-record.ts";
 
-/** With one of these and no sign of work, the provider never took the request. */
-const TURNED_AWAY: ReadonlySet<ErrorKind | undefined> = new Set<ErrorKind>([
-  "rate_limited",
-  "quota_exhausted",
-  "billing",
-  "auth",
-  "overloaded",
-  "network",
-  "context_overflow",
-  "model_not_found",
-  "invalid_request",
-  "unsupported",
-  "unavailable",
-]);
+/** For a model with no price. They are high on purpose: a budget that ends early is the lesser harm. */
+const STAND_IN_RATES: Rates = { input: 15, output: 75, cacheRead: 1.5 };
 
-/** What an attempt cost in nanodollars, or `undefined` when that is unknown. */
-export function costNanosOf(attempt: Attempt, target: Target): number | undefined {
-  const { outcome, costUsd, usage, error } = attempt;
-  if (costUsd !== undefined) return Number.isFinite(costUsd) && costUsd >= 0 ? toNanos(costUsd) : undefined;
+/** What an attempt is charged, in nanodollars. */
+export interface Charge {
+  /** `undefined` when none of its cost is known. */
+  readonly costNanos: number | undefined;
+  /** For the rest, before any bound. `Infinity` when a model worked and there is nothing to judge by. */
+  readonly estimateNanos: number;
+}
+
+export function chargeFor(attempt: Attempt, target: Target): Charge {
+  const { outcome, costUsd, usage, estimate, error } = attempt;
+  const costNanos = nanosOf(costUsd);
   // A local address that takes a credential may be a proxy to a paid service.
-  if (outcome === "skipped" || (target.local && target.fingerprint === undefined)) return 0;
-  const hasWorked = hasUsage(usage) || error?.sideEffects || error?.partialText;
-  return TURNED_AWAY.has(error?.kind) && !hasWorked ? 0 : undefined;
+  const isFree = outcome === "skipped" || (target.local && target.fingerprint === undefined);
+  const hasWorked = outcome === "succeeded" || hasUsage(usage) || estimate !== undefined || error?.partialText;
+  if (costUsd === undefined && (isFree || !hasWorked)) return { costNanos: 0, estimateNanos: 0 };
+
+  const uncountedNanos = estimate ? (nanosOf(estimate.costUsd) ?? atStandInRates(estimate)) : 0;
+  if (costNanos !== undefined) return { costNanos, estimateNanos: uncountedNanos };
+  if (!estimate && !hasUsage(usage)) return { costNanos, estimateNanos: Number.POSITIVE_INFINITY };
+  return { costNanos, estimateNanos: atStandInRates(attempt) + uncountedNanos };
+}
+
+function atStandInRates({ usage }: Pick<Attempt, "usage">): number {
+  const costUsd = costOf(addUsage({ inputTokens: 0, outputTokens: 0 }, usage), STAND_IN_RATES);
+  return nanosOf(costUsd) ?? Number.POSITIVE_INFINITY;
+}
+
+function nanosOf(usd: number | undefined): number | undefined {
+  return usd !== undefined && Number.isFinite(usd) && usd >= 0 ? toNanos(usd) : undefined;
 }

@@ -20,6 +20,8 @@ export interface LedgerEntry {
   readonly usage: Usage;
   /** `undefined` when no attempt's cost is known. */
   readonly costUsd?: number;
+  /** Charged beside `costUsd` for work that was not reported or has no price. `undefined` when there was none. */
+  readonly estimatedUsd?: number;
 }
 
 export interface LedgerFilter extends MonthOptions {
@@ -35,14 +37,14 @@ export function ledgerKey(month: string, labels: LedgerFilter): string {
   return `ledger/${month}/${JSON.stringify(LABELS.map((name) => labels[name]))}`;
 }
 
-export function ledgerTotals(attempt: Attempt, costNanos: number | undefined): Totals {
+export function ledgerTotals(attempt: Attempt, charge: Totals): Totals {
   const counts = Object.entries(attempt.usage).filter(([, count]) => Number.isFinite(count));
   return {
     ...Object.fromEntries(counts),
     attempts: 1,
     failedAttempts: attempt.outcome === "failed" ? 1 : 0,
-    unpricedAttempts: costNanos === undefined ? 1 : 0,
-    costNanos,
+    unpricedAttempts: charge.costNanos === undefined ? 1 : 0,
+    ...charge,
   };
 }
 
@@ -62,7 +64,7 @@ export async function readLedger(store: StateStore, filter: LedgerFilter): Promi
 }
 
 function toEntry(month: string, labels: readonly (string | null)[], totals: Totals): LedgerEntry {
-  const { attempts = 0, failedAttempts = 0, unpricedAttempts = 0, costNanos } = totals;
+  const { attempts = 0, failedAttempts = 0, unpricedAttempts = 0, costNanos, unpricedNanos } = totals;
   return compact({
     month,
     ...Object.fromEntries(LABELS.map((name, index) => [name, labels[index] ?? undefined])),
@@ -71,5 +73,6 @@ function toEntry(month: string, labels: readonly (string | null)[], totals: Tota
     unpricedAttempts,
     usage: addUsage({}, totals),
     costUsd: costNanos === undefined ? undefined : toUsd(costNanos),
+    estimatedUsd: unpricedNanos === undefined ? undefined : toUsd(unpricedNanos),
   });
 }

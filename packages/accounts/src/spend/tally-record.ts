@@ -48,7 +48,7 @@ export function reservedIn(leases: readonly (readonly [string, Lease])[]): numbe
   return leases.reduce((sum, [, lease]) => sum + lease.reservedNanos, 0);
 }
 
-/** What counts against a budget for good: known costs, and the reservations of attempts whose cost is unknown. */
+/** What counts against a budget for good: known costs, and the estimates for those that are unknown. */
 export function chargedIn({ costNanos = 0, unpricedNanos = 0 }: Totals): number {
   return costNanos + unpricedNanos;
 }

@@ -30,11 +30,11 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
   const warn = (code: string, message: string): void => void own.push({ code, message: `${filePath}: ${message}` });
   // zod takes longer to load than everything else here.
   const { checkAgentFile } = await import("./file/check-file.ts");
-  const file = await withToml(filePath, MAX_AGENT_FILE_BYTES, ({ document }) => checkAgentFile(document, warn));
+  const file = withToml(filePath, MAX_AGENT_FILE_BYTES, ({ document }) => checkAgentFile(document, warn));
 
   const home = homeFolder(options.home ?? homeAround(dir));
   const { store } = await openStore(options.store, home);
-  const { runtimes, warnings } = await homeRuntimes(home, store, options);
+  const { runtimes, warnings } = homeRuntimes(home, store, options);
   const lineup = lineupOf(runtimes, file, warn);
   const grant = grantOf(file.capabilities ?? {}, warn);
   try {
@@ -49,7 +49,7 @@ async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => 
   const { permission } = grant;
   const { preferred, effort } = file.model ?? {};
   const name = basename(dir);
-  const mcpServers = await mcpServersOf(file, dir);
+  const mcpServers = mcpServersOf(file, dir);
   const { members, model } = await membersOf(blueprint);
   // A preferred model that is not the first member's still goes to whoever it belongs to.
   const fallbackModels = [...(model === undefined ? listOf(preferred) : []), ...lineup.fallbackModels];

@@ -6,18 +6,18 @@ import type { AgentFile, ServerSection } from "./file/schema.ts";
 import { withSecret } from "./file/values.ts";
 
 /** The enabled servers, with paths fixed to the agent's folder so that a run's `cwd` cannot supply another program. */
-export async function mcpServersOf(file: AgentFile, dir: string): Promise<Record<string, McpServer>> {
+export function mcpServersOf(file: AgentFile, dir: string): Record<string, McpServer> {
   const servers: Record<string, McpServer> = {};
   for (const [name, section] of Object.entries(file.mcp_servers ?? {})) {
-    if (section.enabled !== false) servers[name] = await serverOf(`[mcp_servers.${name}]`, section, dir);
+    if (section.enabled !== false) servers[name] = serverOf(`[mcp_servers.${name}]`, section, dir);
   }
   return servers;
 }
 
-async function serverOf(where: string, section: ServerSection, dir: string): Promise<McpServer> {
+function serverOf(where: string, section: ServerSection, dir: string): McpServer {
   const { command, args, env, url, headers } = section;
   if (url && !(command || args || env)) {
-    return compact({ url, headers: headers && (await withSecrets(headers, `${where} headers`)) });
+    return compact({ url, headers: headers && withSecrets(headers, `${where} headers`) });
   }
   if (!command || url || headers) {
     throw invalid(`${where} needs either a command (with args and env) or a url (with headers).`);
@@ -25,11 +25,11 @@ async function serverOf(where: string, section: ServerSection, dir: string): Pro
   return compact({
     command: /[\\/]/.test(command) ? resolve(dir, expandHome(command)) : command,
     args: args?.map((argument) => (/^\.\.?([\\/]|$)/.test(argument) ? resolve(dir, argument) : argument)),
-    env: env && (await withSecrets(env, `${where} env`)),
+    env: env && withSecrets(env, `${where} env`),
   });
 }
 
-async function withSecrets(table: Record<string, string>, key: string): Promise<Record<string, string>> {
-  const pairs = Object.entries(table).map(async ([name, value]) => [name, await withSecret(value, `${key}.${name}`)]);
-  return Object.fromEntries(await Promise.all(pairs));
+function withSecrets(table: Record<string, string>, key: string): Record<string, string> {
+  const pairs = Object.entries(table).map(([name, value]) => [name, withSecret(value, `${key}.${name}`)]);
+  return Object.fromEntries(pairs);
 }

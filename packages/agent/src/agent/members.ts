@@ -38,7 +38,7 @@ export async function membersOf(blueprint: Blueprint): Promise<Members> {
   const members: Member[] = [];
   let model: string | undefined;
   for (const kind of lineup.kinds) {
-    const { settings: endpoint, only } = kind === addressed ? await endpointOf(blueprint, kind) : { settings: {} };
+    const { settings: endpoint, only } = kind === addressed ? endpointOf(blueprint, kind) : { settings: {} };
     const preferred = await preferredModel(blueprint, kind, endpoint);
     const settings = { ...endpoint, ...limitsOf(blueprint, kind), ...(preferred && { model: preferred }) };
     const member = chainMember(runtimes, kind, settings, { only: only ?? listOf(file.model?.account_pool) });
@@ -48,9 +48,9 @@ export async function membersOf(blueprint: Blueprint): Promise<Members> {
   return { members, model };
 }
 
-async function endpointOf({ runtimes, file, lineup }: Blueprint, kind: RuntimeKind): Promise<Endpoint> {
+function endpointOf({ runtimes, file, lineup }: Blueprint, kind: RuntimeKind): Endpoint {
   const { api_url, api_key } = file.runtime ?? {};
-  const key = api_key === undefined ? {} : { apiKey: await withSecret(api_key, "[runtime] api_key") };
+  const key = api_key === undefined ? {} : { apiKey: withSecret(api_key, "[runtime] api_key") };
   const { baseUrl = api_url, preset } = runtimes.settingsOf(kind);
   if (kind.type === "preset" || preset || (baseUrl && api_key)) return { settings: { ...key, baseUrl } };
   if (baseUrl) return endpointAt(baseUrl, runtimes.accounts.list());

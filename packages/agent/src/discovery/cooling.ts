@@ -1,3 +1,5 @@
+import type { AccountPool } from "@understudy/accounts";
+import { accountObstacles } from "@understudy/accounts/internal";
 import type { Chain, Target, TargetHealth } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
 
@@ -8,8 +10,8 @@ export interface Cooling {
   readonly message?: string | undefined;
 }
 
-/** A runtime is down once each of its usable credentials is cooling or blocked for its own model. */
-export async function coolingOf(runtime: Chain, targets: readonly Target[]): Promise<Cooling> {
+/** A runtime is down once each of its usable credentials is spent, expired, or cooling or blocked for its own model. */
+export async function coolingOf(runtime: Chain, targets: readonly Target[], accounts: AccountPool): Promise<Cooling> {
   let all: TargetHealth[];
   try {
     all = await runtime.health();
@@ -18,10 +20,16 @@ export async function coolingOf(runtime: Chain, targets: readonly Target[]): Pro
   }
   const health = all.filter(({ state }) => state !== "healthy");
   const usable = targets.filter(({ unavailable }) => unavailable === undefined);
-  const obstacles = usable.map((target) =>
-    health.find(
-      ({ account, scope, model }) => account === target.account && (scope !== "model" || model === target.model),
-    ),
+  const refusals = await accountObstacles(
+    accounts,
+    usable.map(({ account }) => account),
+  );
+  const obstacles = usable.map(
+    (target) =>
+      refusals.get(target.account) ??
+      health.find(
+        ({ account, scope, model }) => account === target.account && (scope !== "model" || model === target.model),
+      ),
   );
   if (usable.length === 0 || obstacles.includes(undefined)) return { health, isDown: false };
   const first = obstacles.reduce((a, b) => ((b?.retryAt ?? Infinity) < (a?.retryAt ?? Infinity) ? b : a));

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { accountPool } from "@understudy/accounts";
-import { readAccounts } from "@understudy/accounts/file";
+import { followedPool } from "@understudy/accounts/internal";
 import type { StateStore, Warning } from "@understudy/core";
 import type { RegistryOptions } from "../registry/definition.ts";
 import { Runtimes } from "../registry/runtimes.ts";
@@ -13,14 +12,14 @@ export interface HomeRuntimes {
 }
 
 /** What a home's config.toml says, under whatever `options` say. Writes nothing. */
-export async function homeRuntimes(dir: string, store: StateStore, options: RegistryOptions): Promise<HomeRuntimes> {
-  const { accounts, strategy, cooldownMs, warnings } = await readAccounts({ dir });
-  const sections = await readRuntimeSections(dir, (warning) => warnings.push(warning));
+export function homeRuntimes(dir: string, store: StateStore, options: RegistryOptions): HomeRuntimes {
+  const { pool, cooldownMs, warnings } = followedPool(dir, store);
+  const sections = readRuntimeSections(dir, (warning) => warnings.push(warning));
   const runtimes = new Runtimes(
     {
       ...options,
       store,
-      accounts: options.accounts ?? accountPool({ accounts, strategy, store }),
+      accounts: options.accounts ?? pool,
       cooldownMs: options.cooldownMs ?? cooldownMs,
       folders: [options.folders ?? [], join(dir, "bin")].flat(),
     },

@@ -1,5 +1,5 @@
 import type { Account, AccountBudget, AccountInfo, LedgerEntry, LedgerFilter } from "@understudy/accounts";
-import { addAccount, readAccounts, removeAccount } from "@understudy/accounts/file";
+import { addAccount, removeAccount } from "@understudy/accounts/file";
 import { configPath, nameKey } from "@understudy/accounts/internal";
 import type { StateStore, TargetHealth, Warning } from "@understudy/core";
 import { clearHealth, didYouMean, invalid, listHealth, quote } from "@understudy/core/internal";
@@ -29,7 +29,7 @@ export interface Home {
   readonly warnings: readonly Warning[];
   /** Unless a `home` was given, an agent inside another home uses that one. */
   loadAgent(path: string): Promise<Agent>;
-  /** Without those whose secret could not be read, which are in `warnings`. */
+  /** As config.toml has them now, without those whose secret could not be read, which are in `warnings`. */
   listAccounts(): AccountInfo[];
   /** Stores it, and uses it from the next run. A key with no budget gets $50 a month; `Infinity` is no limit. */
   addAccount(account: Account): Promise<void>;
@@ -49,7 +49,7 @@ export interface Home {
 export async function openHome(options: HomeOptions = {}): Promise<Home> {
   const dir = homeFolder(options.home);
   const { store, close } = await openStore(options.store, dir);
-  const { runtimes, warnings } = await homeRuntimes(dir, store, { ...options, store });
+  const { runtimes, warnings } = homeRuntimes(dir, store, { ...options, store });
   const { accounts, table } = runtimes;
   const accountIds = (): string[] => accounts.list().map(({ id }) => id);
 
@@ -66,17 +66,12 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
     loadAgent: (path) => loadAgent(path, { ...options, store: options.store ? store : undefined }),
     listAccounts: () => accounts.list(),
 
-    async addAccount(account) {
-      await addAccount(account, { dir });
-      // Read back, so that the pool has the file's defaults and the secret that a reference stands for.
-      const stored = (await readAccounts({ dir })).accounts.find(({ id }) => isSame(id, account.id));
-      if (stored) accounts.add(stored);
-    },
+    addAccount: (account) => addAccount(account, { dir }),
 
     async removeAccount(id) {
-      if (await removeAccount(id, { dir })) accounts.remove(id);
-      else if (!accountIds().some((known) => isSame(known, id))) noAccount(id);
-      else throw invalid(`The account ${quote(id)} is the key in [api] of ${configPath({ dir })}. Remove it by hand.`);
+      if (await removeAccount(id, { dir })) return;
+      if (!accountIds().some((known) => isSame(known, id))) noAccount(id);
+      throw invalid(`The account ${quote(id)} is the key in [api] of ${configPath({ dir })}. Remove it by hand.`);
     },
 
     async costs(filter = {}) {

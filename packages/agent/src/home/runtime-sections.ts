@@ -6,17 +6,14 @@ import type { RuntimeSettings } from "../registry/definition.ts";
 const AUTH_MODES = ["api_key", "login"] as const;
 
 /** The tables of config.toml that are settings of a runtime, by its id. The accounts package reads the rest. */
-export async function readRuntimeSections(
-  dir: string,
-  warn: (warning: Warning) => void,
-): Promise<Record<string, RuntimeSettings>> {
+export function readRuntimeSections(dir: string, warn: (warning: Warning) => void): Record<string, RuntimeSettings> {
   const path = configPath({ dir });
   const fieldsOf = (table: object, names: string[]): Record<string, unknown> =>
     knownFields(table, names, (key) => {
       const hint = didYouMean(key, names);
       if (hint) warn({ code: "config_key_ignored", message: `${path}: ${quote(key)} is ignored.${hint}` });
     });
-  const auth = await withConfig(path, ({ document }) => {
+  const auth = withConfig(path, ({ document }) => {
     const { antigravity = {} } = fieldsOf(document, ["antigravity"]);
     if (!isRecord(antigravity)) throw invalid("antigravity must be a table, written [antigravity].");
     const typed = textOf(fieldsOf(antigravity, ["auth"]).auth, "[antigravity] auth");

@@ -4,8 +4,8 @@ import type { CatalogEntry } from "@understudy/core/catalog";
 
 export interface Gateway {
   readonly baseUrl: string;
-  /** The ids of the accounts that may be sent there. */
-  readonly only: readonly string[];
+  /** Whether an account may be sent there. */
+  takes(account: AccountInfo): boolean;
 }
 
 /** The endpoint in a variable such as `ANTHROPIC_BASE_URL`, if one of the `wanted` accounts names it as its own. */
@@ -17,9 +17,10 @@ export function hostGateway(
   const baseUrl = auth?.baseUrlSources?.map((name) => process.env[name]?.trim()).find(Boolean);
   if (!baseUrl) return undefined;
   const isWanted = namedAmong(wanted);
-  const only = accounts
-    .filter((one) => one.provider === provider && one.baseUrl && isSameEndpoint(one.baseUrl, baseUrl))
-    .filter((one) => wanted.length === 0 || isWanted(one))
-    .map(({ id }) => id);
-  return only.length > 0 ? { baseUrl, only } : undefined;
+  const takes = (account: AccountInfo): boolean =>
+    account.provider === provider &&
+    account.baseUrl !== undefined &&
+    isSameEndpoint(account.baseUrl, baseUrl) &&
+    (wanted.length === 0 || isWanted(account));
+  return accounts.some(takes) ? { baseUrl, takes } : undefined;
 }

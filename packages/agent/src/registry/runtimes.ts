@@ -1,4 +1,5 @@
 import { type AccountPool, accountPool, meter, rotate } from "@understudy/accounts";
+import { rotateAmong } from "@understudy/accounts/internal";
 import { type AgentRuntime, type Chain, memoryStore, type StateStore, type Warning } from "@understudy/core";
 import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { compact } from "@understudy/core/internal";
@@ -74,7 +75,7 @@ export class Runtimes {
     if (!useAccounts) return meter(this.leaf(kind, given), options);
     const gateway = baseUrl ? undefined : hostGateway(this.entryOf(kind), this.accounts.list(), only);
     const leaf = this.leaf(kind, gateway ? { ...given, baseUrl: gateway.baseUrl } : given);
-    return rotate(leaf, { ...options, only: gateway?.only ?? only });
+    return gateway ? rotateAmong(gateway.takes, leaf, options) : rotate(leaf, { ...options, only });
   }
 }
 

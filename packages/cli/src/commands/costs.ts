@@ -24,6 +24,7 @@ function ledgerText(ledger: readonly LedgerEntry[]): string {
     "tokens in": ({ usage }) => count(usage.inputTokens),
     "tokens out": ({ usage }) => count(usage.outputTokens),
     cost: ({ costUsd }) => usd(costUsd) ?? "unknown",
+    estimated: ({ estimatedUsd }) => usd(estimatedUsd),
   });
   return `${rows}\nTotal for ${ledger[0]?.month}: ${usd(totalUsd)}${unpriced > 0 ? `, and ${unpriced} of unknown cost` : ""}`;
 }
@@ -33,7 +34,7 @@ function budgetTable(budgets: readonly AccountBudget[]): string {
     account: ({ account }) => account,
     provider: ({ provider }) => provider,
     spent: ({ spentUsd }) => usd(spentUsd),
-    "held for unknown costs": ({ unpricedUsd }) => usd(unpricedUsd || undefined),
+    estimated: ({ unpricedUsd }) => usd(unpricedUsd || undefined),
     reserved: ({ reservedUsd }) => usd(reservedUsd || undefined),
     budget: ({ budgetUsd }) => usd(budgetUsd) ?? "none",
     left: ({ remainingUsd }) => usd(remainingUsd),

@@ -73,6 +73,8 @@ export interface AgentErrorData {
   readonly partialText?: string;
   /** No other member of any enclosing chain may take over: a policy, a budget or a hook of yours ended the run. */
   readonly halted?: boolean;
+  /** Why a monthly budget refused: it is used up, running calls hold the rest of it, or its store did not answer. */
+  readonly budget?: "spent" | "reserved" | "unchecked";
   /** On a run's error only; an attempt holds its own. */
   readonly usage?: Usage;
   readonly costUsd?: number;
@@ -102,6 +104,7 @@ export class AgentError extends Error implements AgentErrorData {
   readonly sideEffects: boolean;
   readonly partialText?: string;
   readonly halted?: boolean;
+  readonly budget?: AgentErrorData["budget"];
   readonly usage: Usage;
   readonly costUsd?: number;
   readonly attempts: readonly Attempt[];
@@ -117,6 +120,7 @@ export class AgentError extends Error implements AgentErrorData {
     this.sideEffects = options.sideEffects ?? false;
     this.partialText = options.partialText;
     this.halted = options.halted;
+    this.budget = options.budget;
     this.usage = options.usage ?? {};
     this.costUsd = options.costUsd;
     this.attempts = options.attempts ?? [];
@@ -138,8 +142,8 @@ export class AgentError extends Error implements AgentErrorData {
 
 /** The part of an error that is about one attempt. */
 export function attemptErrorData(error: AgentErrorData): AgentErrorData {
-  const { kind, scope, evidence, message, retryAt, runtime, sideEffects, partialText, halted } = error;
-  return compact({ kind, scope, evidence, message, retryAt, runtime, sideEffects, partialText, halted });
+  const { kind, scope, evidence, message, retryAt, runtime, sideEffects, partialText, halted, budget } = error;
+  return compact({ kind, scope, evidence, message, retryAt, runtime, sideEffects, partialText, halted, budget });
 }
 
 /** A copy of `error` with some fields replaced. Errors are never changed in place: runs may share one. */

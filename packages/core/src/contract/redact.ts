@@ -1,4 +1,5 @@
 import { isRecord } from "./json.ts";
+import { type Range, SecretFinder } from "./secret-finder.ts";
 
 export const REDACTED = "[redacted]";
 
@@ -9,8 +10,10 @@ const MAX_MESSAGE_LENGTH = 4000;
 const MAX_NESTING = 200;
 
 // The vendors' key prefixes. `*` is there because OpenAI's 401 repeats both ends of a key around stars.
-const KEY_SHAPES = /(?<![\w-])(?:sk-|gsk_|xai-|ksk_|tgp_v1_|AIza|AQ\.|gh[opsu]_|github_pat_)[\w*-]{12,}/g;
+const KEY_SHAPES =
+  /(?:(?<![\w-])|(?<=%[\dA-Fa-f]{2}))(?:sk-|gsk_|xai-|ksk_|tgp_v1_|AIza|AQ\.|gh[opsu]_|github_pat_)[\w*-]{12,}/g;
 const BEARER_TOKENS = /\b(Bearer )[\w.~+/=-]{16,}/g;
+const QUERY_KEYS = /([?&](?:api[_-]?key|key|(?:access_)?token|secret|sig(?:nature)?)=)[^\s&#"'<>)[]{8,}/gi;
 const URL_PASSWORDS = /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,200}@/g;
 
 /** Whether a variable's name says that its value is a credential. */
@@ -18,16 +21,51 @@ export function isSecretName(name: string): boolean {
   return /_(API_KEY|TOKEN|SECRET|PASSWORD)$/i.test(name);
 }
 
-export function redactSecrets(text: string, secrets: readonly (string | undefined)[]): string {
-  let result = text;
-  for (const secret of secrets) {
-    if (secret && secret.length >= MIN_SECRET_LENGTH) result = result.replaceAll(secret, REDACTED);
+/** Values to keep out of output. A list inside it is one that outlives the run, such as a pool's keys. */
+export type Secrets = readonly (string | undefined | readonly string[])[];
+
+/** Lists of secrets are never changed, so each is prepared once. */
+const finders = new WeakMap<Secrets, readonly SecretFinder[]>();
+
+export function findersOf(secrets: Secrets): readonly SecretFinder[] {
+  let found = finders.get(secrets);
+  if (!found) {
+    const own = secrets.filter((one): one is string => typeof one === "string" && one.length >= MIN_SECRET_LENGTH);
+    const listed = secrets.flatMap((one) => (typeof one === "object" ? findersOf(one) : []));
+    found = own.length > 0 ? [new SecretFinder(own), ...listed] : listed;
+    finders.set(secrets, found);
   }
-  return result;
+  return found;
+}
+
+/** Where the secrets are in `text`, in order and apart. */
+export function secretRanges(text: string, secrets: Secrets): Range[] {
+  const merged: [number, number][] = [];
+  const found = findersOf(secrets).flatMap((finder) => finder.find(text));
+  for (const [start, end] of found.sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  return merged;
+}
+
+/** `text` from `from` on, with each of `ranges` replaced. */
+export function redactRanges(text: string, ranges: readonly Range[], from = 0): string {
+  let [result, at] = ["", from];
+  for (const [start, end] of ranges) {
+    result += text.slice(at, start) + REDACTED;
+    at = Math.max(at, end);
+  }
+  return result + text.slice(at);
+}
+
+export function redactSecrets(text: string, secrets: Secrets): string {
+  return text.length < MIN_SECRET_LENGTH ? text : redactRanges(text, secretRanges(text, secrets));
 }
 
 /** A copy of a JSON value with the secrets removed from every string in it. */
-export function redactValue(value: unknown, secrets: readonly string[]): unknown {
+export function redactValue(value: unknown, secrets: Secrets): unknown {
   return mapStrings(value, (text) => redactSecrets(text, secrets));
 }
 
@@ -50,6 +88,7 @@ function withoutKeyShapes(text: string): string {
   return text
     .replace(KEY_SHAPES, REDACTED)
     .replace(BEARER_TOKENS, `$1${REDACTED}`)
+    .replace(QUERY_KEYS, `$1${REDACTED}`)
     .replace(URL_PASSWORDS, `$1${REDACTED}@`);
 }
 

@@ -29,6 +29,11 @@ export interface Attempt extends AttemptLabel, Spend {
   readonly error?: AgentErrorData;
   /** In a chain: the files that differ in `cwd` after it. */
   readonly changes?: readonly FileChange[];
+  /**
+   * Work that `usage` and `costUsd` leave out because the vendor never reported it, such as a reply that was stopped.
+   * It is judged from the length of what was sent and received.
+   */
+  readonly estimate?: Spend;
   /** Epoch milliseconds. */
   readonly startedAt: number;
   readonly durationMs: number;

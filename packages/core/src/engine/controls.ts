@@ -1,5 +1,6 @@
 import type { Approve } from "../contract/action.ts";
 import type { AgentError } from "../contract/agent-error.ts";
+import type { Secrets } from "../contract/redact.ts";
 import type { Credentials } from "../contract/request.ts";
 import type { Attempt } from "../contract/response.ts";
 import type { Target } from "../contract/runtime.ts";
@@ -10,8 +11,8 @@ import type { FolderWatch } from "./workspace/folder-watch.ts";
 
 /** What can still be done to a run, beside aborting it. The outermost layer makes them, and its members inherit them. */
 export interface Controls {
-  /** Every value that must stay out of what the run gives back. Each leaf adds its own. */
-  readonly secrets: Set<string>;
+  /** Every value that must stay out of what the run gives back. Chains and leaves add their own. */
+  readonly secrets: Set<Secrets[number]>;
   readonly health: RunHealth;
   readonly folder: FolderWatch;
   readonly approve?: Approve | undefined;

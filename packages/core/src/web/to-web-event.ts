@@ -23,8 +23,9 @@ export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): We
   const given = <Value>(detail: WebDetail, value: Value): Value | undefined =>
     include.includes(detail) ? value : undefined;
 
-  function webError({ kind, message, sideEffects }: AgentErrorData): WebError {
-    return { kind, message: given("diagnostics", message) ?? publicMessage(kind), sideEffects };
+  function webError({ kind, message, sideEffects, budget }: AgentErrorData): WebError {
+    const shown = given("diagnostics", message) ?? publicMessage(budget === "reserved" ? "rate_limited" : kind);
+    return { kind, message: shown, sideEffects, budget };
   }
 
   function runEnd({ response, error }: RunEndEvent): WebEvent {

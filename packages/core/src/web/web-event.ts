@@ -35,6 +35,8 @@ export interface WebError {
   readonly retryAt?: number;
   /** False only when it is proven that nothing was changed, so that a "try again" button is safe. */
   readonly sideEffects: boolean;
+  /** Why a monthly budget refused. Only `spent` lasts. */
+  readonly budget?: "spent" | "reserved" | "unchecked";
 }
 
 export interface WebAttempt {

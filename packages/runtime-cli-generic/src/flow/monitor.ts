@@ -77,6 +77,8 @@ export class Monitor implements Report {
     // What a CLI thinks worth retrying is the service's fault, even in words that we do not know.
     const kind = classified.recognized ? classified.kind : "overloaded";
     const announced = kind === "rate_limited" && delayMs !== undefined ? Date.now() + delayMs : undefined;
+    // Tells core that the request was turned away, so that a stop during the wait is charged nothing.
+    if (!this.lastRetry) this.#events.push({ type: "text-discard", partIds: [] });
     this.lastRetry = { ...classified, kind, retryAt: classified.retryAt ?? announced };
     if (NEEDS_A_PERSON.has(kind)) this.#giveUp(this.lastRetry);
     // The CLI ends any other kind by itself, or mends it, as it does an overflow by compacting.

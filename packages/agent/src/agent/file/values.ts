@@ -7,10 +7,10 @@ export function listOf(value: string | readonly string[] | undefined): string[] 
 }
 
 /** The value itself, or the secret that it refers to. A reference is never passed on as a secret. */
-export async function withSecret(value: string, key: string): Promise<string> {
+export function withSecret(value: string, key: string): string {
   if (!isReference(value.trim())) return value;
   try {
-    return (await followReference(value.trim(), process.env)).trim();
+    return followReference(value.trim(), process.env).trim();
   } catch (error) {
     throw invalid(`${key} is unusable: ${messageOf(error)}`);
   }

@@ -5,6 +5,7 @@ import type { Answer } from "../run/start-run.ts";
 import { sleep, untilAborted } from "../run/timers.ts";
 import { type ChainRun, mustStop, refusalOf, remainingCostUsd, skip } from "./chain-run.ts";
 import type { Candidate } from "./definition.ts";
+import { collectSecrets } from "./describe-members.ts";
 import { earliestRetryAt, exhaustedError } from "./exhausted.ts";
 import { nextReady, Plan } from "./readiness.ts";
 import { Router, type Step } from "./route.ts";
@@ -24,6 +25,7 @@ export async function attemptLoop<T>(chain: ChainRun<T>): Promise<Answer<T>> {
   const inherited = endedAttempts(journal.own).findLast(({ outcome }) => outcome === "failed")?.error;
   if (inherited && mustStop(chain, false)) throw new AgentError({ ...inherited, halted: true });
   stopIfSpent(chain);
+  if (isOutermost) await collectSecrets(definition, controls.secrets, run.signal);
 
   const wings = new Wings(chain);
   try {

@@ -1,6 +1,10 @@
 import { messageOf } from "../../contract/agent-error.ts";
+import type { Secrets } from "../../contract/redact.ts";
 import type { AgentRuntime, ProbeOptions, Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
+import { startTimer, untilAborted } from "../run/timers.ts";
+import { COLLECT_SECRETS, type Collecting } from "../secrets/collector.ts";
+import { secretsOf } from "../secrets/credentials.ts";
 import type { Candidate, ChainDefinition } from "./definition.ts";
 
 /** Asks a chain for one target per runtime, so that routing to a pool does not grow with its accounts. */
@@ -8,7 +12,10 @@ const ROUTING: unique symbol = Symbol.for("understudy.routing");
 /** On the targets of a chain with a store of its own, which is where an enclosing chain must look for their health. */
 export const HEALTH_STORE: unique symbol = Symbol.for("understudy.healthStore");
 
-export type DescribeOptions = ProbeOptions & { readonly [ROUTING]?: boolean };
+/** A fallback that is slow to describe itself must not hold up the first member. */
+const COLLECT_WAIT_MS = 250;
+
+export type DescribeOptions = ProbeOptions & Collecting & { readonly [ROUTING]?: boolean };
 export type ChainTarget = Target & { readonly [HEALTH_STORE]?: StateStore };
 
 /** A member that cannot even describe itself is unavailable; it does not take the chain down. */
@@ -30,6 +37,7 @@ export function describeRoutes(candidate: Candidate, options: ProbeOptions): Pro
 
 export async function describeMembers(definition: ChainDefinition, options: DescribeOptions): Promise<ChainTarget[]> {
   const members = await definition.members(options);
+  options[COLLECT_SECRETS]?.([keysOf(members)]);
   const described = (options[ROUTING] ? distinctRuntimes(members) : members).map(async (member) =>
     (await describeCandidate(member, options)).map(
       (target): ChainTarget => ({
@@ -41,6 +49,36 @@ export async function describeMembers(definition: ChainDefinition, options: Desc
     ),
   );
   return (await Promise.all(described)).flat();
+}
+
+/**
+ * Adds the keys of every member to `secrets`, since the first may print a later one's from a file or the environment.
+ * It passes no credentials: a tenant's run must not give away the operator's keys either.
+ */
+export async function collectSecrets(
+  definition: ChainDefinition,
+  secrets: Set<Secrets[number]>,
+  signal: AbortSignal,
+): Promise<void> {
+  function collect(found: Secrets): void {
+    for (const secret of found) secrets.add(secret);
+  }
+  let cancel = (): void => {};
+  const described = new Promise<void>((resolve) => {
+    const done = (): void => resolve();
+    cancel = startTimer(COLLECT_WAIT_MS, done);
+    describeMembers(definition, { signal, [ROUTING]: true, [COLLECT_SECRETS]: collect }).then(done, done);
+  });
+  await untilAborted(described, signal).finally(cancel);
+}
+
+const keysByList = new WeakMap<readonly Candidate[], string[]>();
+
+function keysOf(members: readonly Candidate[]): string[] {
+  const keys =
+    keysByList.get(members) ?? members.flatMap(({ credentials }) => secretsOf({ prompt: "", credentials }, []));
+  keysByList.set(members, keys);
+  return keys;
 }
 
 const distinctByList = new WeakMap<readonly Candidate[], Candidate[]>();

@@ -3,7 +3,6 @@ import { redactSecrets } from "../../contract/redact.ts";
 import { shorten } from "../../contract/text/shorten.ts";
 import { NOT_ACCEPTED } from "../journal/work.ts";
 import { untilAborted } from "../run/timers.ts";
-import { longestFirst } from "../secrets/credentials.ts";
 import type { ChainRun } from "./chain-run.ts";
 import type { MemberResult } from "./run-member.ts";
 
@@ -18,7 +17,7 @@ export async function judge<T>({ definition, run }: ChainRun<T>, result: MemberR
   try {
     const verdict = await untilAborted(definition.accept(response, run.request), run.signal);
     if (verdict === true) return result;
-    const reason = verdict ? `: ${redactSecrets(String(verdict), longestFirst(run.controls.secrets))}` : ".";
+    const reason = verdict ? `: ${redactSecrets(String(verdict), [...run.controls.secrets])}` : ".";
     const message = NOT_ACCEPTED + shorten(reason, MAX_REASON_LENGTH);
     const error = new AgentError({ kind: "invalid_output", message, runtime, partialText });
     return { error, attempt, hasActed, rejection: NOT_ACCEPTED + reason };

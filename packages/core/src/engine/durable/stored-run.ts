@@ -1,6 +1,6 @@
 import { AgentError, messageOf } from "../../contract/agent-error.ts";
 import { type JsonValue, toJson } from "../../contract/json.ts";
-import { redactKeyShapes, redactValue } from "../../contract/redact.ts";
+import { redactKeyShapes, redactValue, type Secrets } from "../../contract/redact.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import { invalid, quote } from "../../contract/text/invalid-input.ts";
@@ -11,7 +11,6 @@ import type { Policy } from "../policy.ts";
 import type { ActiveRun } from "../run/active-run.ts";
 import type { RunScope } from "../run/create-run.ts";
 import { sleep, untilAborted } from "../run/timers.ts";
-import { longestFirst } from "../secrets/credentials.ts";
 import { digest } from "../secrets/digest.ts";
 import { closeCrashed } from "./close-crashed.ts";
 import { createHead, type Head, JournalPages, readHead } from "./journal-pages.ts";
@@ -92,7 +91,7 @@ export class StoredRun {
   /** Stores the run's journal from now on. */
   follow({ journal, controls }: ActiveRun<unknown>): void {
     journal.onAppend = (entry) => {
-      this.#pending.push(storedForm(entry, longestFirst(controls.secrets)));
+      this.#pending.push(storedForm(entry, [...controls.secrets]));
       // A success is written with its answer, so that no crash can come between the two.
       if (entry.type !== "attempt-end" || entry.attempt.outcome !== "succeeded") void this.flush();
     };
@@ -146,7 +145,7 @@ export class StoredRun {
 }
 
 /** What a tool has seen may hold anybody's key, so there the keys that we do not know are removed by their shape. */
-function storedForm(entry: JournalEntry, secrets: readonly string[]): JsonValue {
+function storedForm(entry: JournalEntry, secrets: Secrets): JsonValue {
   const known = redactValue(toJson(entry), secrets);
   if (entry.type === "answer") return known as JsonValue;
   return shortenFields(redactKeyShapes(known), MAX_FIELD_LENGTH) as JsonValue;

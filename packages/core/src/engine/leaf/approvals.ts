@@ -1,7 +1,7 @@
 import type { Approve, PendingCall } from "../../contract/action.ts";
 import { AgentError, messageOf } from "../../contract/agent-error.ts";
 import type { AgentEvent, ToolCallEvent } from "../../contract/events.ts";
-import { redactSecrets, redactValue } from "../../contract/redact.ts";
+import { redactSecrets, redactValue, type Secrets } from "../../contract/redact.ts";
 import { bestMatch } from "../journal/unreported-calls.ts";
 import { sleep, untilAborted } from "../run/timers.ts";
 import type { IdleTimer } from "./idle-timer.ts";
@@ -14,7 +14,7 @@ const REPORT_POLL_MS = 10;
 export interface ApprovalOptions {
   readonly approve: Approve;
   readonly runtime: string;
-  readonly secrets: readonly string[];
+  readonly secrets: Secrets;
   readonly idleTimer: IdleTimer;
   /** Fires when the attempt ends. */
   readonly signal: AbortSignal;

@@ -12,7 +12,11 @@ export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveR
   const attempt = await openAttempt(definition, run);
   const { leaf, supervisor } = attempt;
   const { billing } = supervisor;
-  const end = (error?: AgentError): void => run.emit({ type: "attempt-end", attempt: billing.attempt(error) });
+
+  async function end(error?: AgentError): Promise<void> {
+    const estimate = await supervisor.estimate();
+    run.emit({ type: "attempt-end", attempt: { ...billing.attempt(error), ...(estimate && { estimate }) } });
+  }
 
   try {
     run.emit({ type: "attempt-start", ...billing.label });
@@ -20,11 +24,11 @@ export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveR
     if (unfit) throw unfit;
     const result = await answer(attempt);
     warnAboutCostCap(attempt);
-    end();
+    await end();
     return result;
   } catch (thrown) {
     const error = await supervisor.fail(thrown);
-    end(error);
+    await end(error);
     throw error;
   } finally {
     supervisor.close();

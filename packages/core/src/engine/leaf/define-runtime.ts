@@ -4,6 +4,7 @@ import type { AgentRuntime, ModelInfo, ProbeOptions, RuntimeStatus, Target } fro
 import { levelsProblem } from "../run/check-request.ts";
 import { streamOf } from "../run/start-run.ts";
 import { withExecute } from "../run/wrap-runtime.ts";
+import { COLLECT_SECRETS, type Collecting } from "../secrets/collector.ts";
 import { secretsOf } from "../secrets/credentials.ts";
 import { redactError } from "../secrets/redact-error.ts";
 import { attemptLeaf, standByLeaf } from "./attempt-leaf.ts";
@@ -45,8 +46,9 @@ export function defineRuntime(definition: RuntimeDefinition): AgentRuntime {
     }),
     close: async () => definition.close?.(),
 
-    async describe(options: ProbeOptions = {}): Promise<Target[]> {
+    async describe(options: ProbeOptions & Collecting = {}): Promise<Target[]> {
       const leaf = await describeLeaf(definition, { credentials: options.credentials, signal: options.signal });
+      options[COLLECT_SECRETS]?.(secretsOf({ prompt: "" }, leaf.secrets));
       return [await leaf.fingerprinted()];
     },
 

@@ -15,7 +15,8 @@ export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effor
   readonly warnings?: readonly Warning[] | undefined;
   /**
    * One turn: yields its events, returns its answer, or throws an `AgentError`. It stops when `request.signal` fires,
-   * and cleans up in `finally`. An array yields several events at once; an empty one only resets the idle timer.
+   * and cleans up in `finally`. An array yields several events at once; an empty one is a sign of work,
+   * which resets the idle timer and has an attempt that is then stopped charged for its prompt.
    */
   run(request: TurnRequest): AsyncGenerator<TurnEvent | readonly TurnEvent[], TurnResult, undefined>;
   /** Called before every attempt, so keep it cheap. A run on an `unavailable` target fails without calling `run`. */

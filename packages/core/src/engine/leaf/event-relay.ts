@@ -1,6 +1,6 @@
 import type { PlanStep, ToolAction } from "../../contract/action.ts";
 import type { AgentEvent } from "../../contract/events.ts";
-import { redactMessage, redactSecrets, redactValue } from "../../contract/redact.ts";
+import { findersOf, redactMessage, redactSecrets, redactValue, type Secrets } from "../../contract/redact.ts";
 import type { Tool } from "../../contract/tool.ts";
 import { DeltaRedactor } from "../secrets/delta-redactor.ts";
 import type { TurnEvent } from "./definition.ts";
@@ -17,7 +17,7 @@ export interface RelayOptions {
   readonly runtime: string;
   /** Makes part ids unique within the run. */
   readonly attemptNumber: number;
-  readonly secrets: readonly string[];
+  readonly secrets: Secrets;
   readonly tools: Readonly<Record<string, Tool>> | undefined;
   emit(event: AgentEvent): void;
 }
@@ -38,7 +38,7 @@ export class EventRelay {
 
   constructor(options: RelayOptions) {
     this.#options = options;
-    this.#redactor = options.secrets.length > 0 ? new DeltaRedactor(options.secrets) : undefined;
+    this.#redactor = findersOf(options.secrets).length > 0 ? new DeltaRedactor(options.secrets) : undefined;
   }
 
   /** The latest message that was not withdrawn. */

@@ -1,6 +1,7 @@
+import type { Secrets } from "../../contract/redact.ts";
 import type { ActiveRun } from "../run/active-run.ts";
 import { untilAborted } from "../run/timers.ts";
-import { longestFirst, secretsOf } from "../secrets/credentials.ts";
+import { secretsOf } from "../secrets/credentials.ts";
 import type { RuntimeDefinition } from "./definition.ts";
 import { type DescribedLeaf, describeLeaf } from "./target.ts";
 import { TurnSupervisor } from "./turn-supervisor.ts";
@@ -10,7 +11,7 @@ export interface LeafAttempt<T> {
   readonly definition: RuntimeDefinition;
   readonly run: ActiveRun<T>;
   readonly leaf: DescribedLeaf;
-  readonly secrets: readonly string[];
+  readonly secrets: Secrets;
   /** Close it when the attempt is over. */
   readonly supervisor: TurnSupervisor;
   warn(code: string, message: string): void;
@@ -20,7 +21,7 @@ export async function openAttempt<T>(definition: RuntimeDefinition, run: ActiveR
   const { request, controls, signal } = run;
   const leaf = await untilAborted(describeLeaf(definition, { credentials: request.credentials, signal }), signal);
   for (const secret of secretsOf(request, leaf.secrets)) controls.secrets.add(secret);
-  const secrets = longestFirst(controls.secrets);
+  const secrets = [...controls.secrets];
   const supervisor = new TurnSupervisor(definition, run, leaf.target, secrets);
   const warn = (code: string, message: string): void => supervisor.relay.relay({ type: "warning", code, message });
   return { definition, run, leaf, secrets, supervisor, warn };

@@ -10,9 +10,11 @@ import {
   usageSince,
 } from "../../contract/usage.ts";
 import type { RuntimeDefinition } from "./definition.ts";
+import { UncountedWork } from "./uncounted-work.ts";
 
 /** One attempt's usage and cost, over its turn and a repair turn. */
 export class SpendMeter {
+  readonly uncounted: UncountedWork = new UncountedWork();
   readonly #definition: RuntimeDefinition;
   readonly #overrides: Prices;
   #earlierTurns: Spend | undefined;
@@ -71,7 +73,16 @@ export class SpendMeter {
       report.costUsd ??
       (hasUsage(usage) && this.#hasGrown(usage) ? this.#priced(usage, await this.#listPrice()) : undefined) ??
       this.#turn.costUsd;
+    this.uncounted.seeReport(usageSince(usage, this.#turn.usage), (costUsd ?? 0) > (this.#turn.costUsd ?? 0));
     this.#turn = compact({ usage, costUsd });
+  }
+
+  /** The cost of `usage` that was only estimated. `defaultModel` stands in when nobody has named the model. */
+  async costOfEstimate(usage: Usage, defaultModel: string | undefined): Promise<number | undefined> {
+    const model = this.#model ?? defaultModel;
+    const price = this.#override(model) ?? (model === undefined ? undefined : await this.#definition.price?.(model));
+    // It may be the sum of many requests, and a tier is for the size of one.
+    return price && costOf(usage, { ...price, tiers: undefined });
   }
 
   #hasGrown(usage: Usage): boolean {

@@ -1,7 +1,10 @@
 import { AgentError, amendError, toAgentError } from "../../contract/agent-error.ts";
 import type { AgentEvent } from "../../contract/events.ts";
+import { compact } from "../../contract/json.ts";
+import type { Secrets } from "../../contract/redact.ts";
 import type { Target } from "../../contract/runtime.ts";
 import type { Tool, ToolCall } from "../../contract/tool.ts";
+import type { Spend } from "../../contract/usage.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";
 import { unreportedCalls } from "../journal/unreported-calls.ts";
 import type { ActiveRun } from "../run/active-run.ts";
@@ -30,7 +33,7 @@ export class TurnSupervisor {
   readonly #definition: RuntimeDefinition;
   readonly #run: ActiveRun<unknown>;
   readonly #target: Target;
-  readonly #secrets: readonly string[];
+  readonly #secrets: Secrets;
   readonly #controller = new AbortController();
   readonly #idleTimer: IdleTimer;
   readonly #stopFollowingRun: () => void;
@@ -38,7 +41,7 @@ export class TurnSupervisor {
   #mayHaveActedUnseen = false;
   #isClosed = false;
 
-  constructor(definition: RuntimeDefinition, run: ActiveRun<unknown>, target: Target, secrets: readonly string[]) {
+  constructor(definition: RuntimeDefinition, run: ActiveRun<unknown>, target: Target, secrets: Secrets) {
     const { request, policy, journal, controls } = run;
     this.#definition = definition;
     this.#run = run;
@@ -88,18 +91,19 @@ export class TurnSupervisor {
   async runTurn(request: TurnRequest): Promise<TurnResult> {
     this.checkCostCap();
     this.signal.throwIfAborted();
-    const graceMs = this.#definition.cleanupTimeoutMs ?? DEFAULT_CLEANUP_TIMEOUT_MS;
+    this.meter.uncounted.startTurn(request);
     const wasActingUnseen = this.#mayHaveActedUnseen;
     this.#mayHaveActedUnseen ||= this.#target.supports.files === true && request.permission !== "read-only";
     const pumping = this.#pump(this.#definition.run(request), () => {
       this.#mayHaveActedUnseen = wasActingUnseen;
     });
-    const result = await untilAborted(pumping, this.signal, graceMs);
+    const result = await untilAborted(pumping, this.signal, this.#graceMs);
     this.relay.flush();
     await this.billing.settled;
     await this.#report(result);
     // An answer that comes back after a stop may be cut short.
     this.signal.throwIfAborted();
+    this.meter.uncounted.endTurn(result.text ?? "");
     return result;
   }
 
@@ -107,6 +111,15 @@ export class TurnSupervisor {
   checkCostCap(): void {
     const error = this.billing.isTaken ? undefined : this.billing.capError;
     if (error) this.#stop(error);
+  }
+
+  /** The work that the attempt's usage leaves out. Ask when it is over. */
+  async estimate(): Promise<Spend | undefined> {
+    const { usage } = this.meter.uncounted;
+    if (!usage) return undefined;
+    const pricing = this.meter.costOfEstimate(usage, this.#target.defaultModel);
+    const costUsd = await untilAborted(pricing, this.signal, this.#graceMs).catch(() => undefined);
+    return compact({ usage, costUsd });
   }
 
   /** Ends a failed attempt, and gives the error to report for it. */
@@ -121,6 +134,7 @@ export class TurnSupervisor {
     const functions = attemptsOf(this.#run.journal.own).flatMap((attempt) => attempt.functions);
     for (const event of unreportedCalls(functions, this.toolCalls)) this.relay.relay(event);
     if (own !== this.#run.signal.reason) await this.#report({ usage: own.usage, costUsd: own.costUsd });
+    if (wasStopped) this.meter.uncounted.stop();
     const error = amendError(cause, {
       runtime: this.#definition.id,
       // Whatever a stopped runtime throws that is not an AgentError is only its way of stopping.
@@ -138,6 +152,10 @@ export class TurnSupervisor {
     this.#idleTimer.stop();
     this.#stopFollowingRun();
     if (this.tools || this.approvals || this.#run.controls.steering) this.#stop(ATTEMPT_OVER);
+  }
+
+  get #graceMs(): number {
+    return this.#definition.cleanupTimeoutMs ?? DEFAULT_CLEANUP_TIMEOUT_MS;
   }
 
   #stop(reason: unknown): void {
@@ -160,6 +178,7 @@ export class TurnSupervisor {
         }
         this.#idleTimer.touch();
         const events = isBatch(step.value) ? step.value : [step.value];
+        if (events.length === 0) this.meter.uncounted.seeActivity();
         for (const event of events) {
           if (this.#isClosed) break;
           if (event.type === "usage") {
@@ -167,6 +186,7 @@ export class TurnSupervisor {
             continue;
           }
           if (event.type !== "warning") this.checkCostCap();
+          this.meter.uncounted.see(event);
           this.relay.relay(event);
         }
         // Only the run's own abort can come during this wait, and that ends it.

@@ -5,7 +5,6 @@ import type { Session } from "../../contract/session.ts";
 import { attemptsOf, hasSideEffects } from "../journal/attempts.ts";
 import type { AnswerEntry } from "../journal/entries.ts";
 import { endedAttempts, spendOf, warningsOf } from "../journal/totals.ts";
-import { longestFirst } from "../secrets/credentials.ts";
 import { type BoundedSession, nextSession } from "../session/next-session.ts";
 import type { ActiveRun } from "./active-run.ts";
 
@@ -15,7 +14,7 @@ export function sessionOf({ request, policy, journal, controls }: ActiveRun<unkn
   // The caller has already moved on from this run, and is only asking for its result again.
   if (runId !== undefined && session?.work?.some((turn) => turn.runId === runId && !turn.unfinished))
     return { session };
-  return nextSession(policy.sessionId, request, journal.entries, longestFirst(controls.secrets));
+  return nextSession(policy.sessionId, request, journal.entries, [...controls.secrets]);
 }
 
 export function responseOf<T>(

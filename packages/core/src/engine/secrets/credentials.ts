@@ -25,10 +25,5 @@ export function secretsOf(request: AgentRequest<unknown>, others: readonly (stri
     }
   }
   const secrets = values.map((value) => value?.trim() ?? "").filter((value) => value.length >= MIN_SECRET_LENGTH);
-  return longestFirst(new Set(secrets));
-}
-
-/** The order to redact in, so that one secret inside another leaves nothing behind. */
-export function longestFirst(secrets: ReadonlySet<string>): string[] {
-  return [...secrets].sort((a, b) => b.length - a.length);
+  return [...new Set(secrets)];
 }

@@ -1,53 +1,66 @@
-import { REDACTED } from "../../contract/redact.ts";
+import {
+  findersOf,
+  MIN_SECRET_LENGTH,
+  REDACTED,
+  redactRanges,
+  type Secrets,
+  secretRanges,
+} from "../../contract/redact.ts";
+import type { SecretFinder } from "../../contract/secret-finder.ts";
 
 /** A delta that merely ends like the start of a key ("s", "sk") is not worth delaying. */
 const SHOWN_PREFIX_LENGTH = 3;
 
-/** Removes secrets from streamed text, where one may arrive in several pieces. */
+/** Removes secrets from streamed text, where one may arrive in several pieces, or never be finished. */
 export class DeltaRedactor {
-  readonly #secrets: readonly string[];
+  readonly #secrets: Secrets;
+  readonly #finders: readonly SecretFinder[];
   /** The end of the text so far, when it could be the start of a secret. */
   #carry = "";
   /** How much of `#carry` has already been passed on. */
   #shown = 0;
 
-  constructor(secrets: readonly string[]) {
+  constructor(secrets: Secrets) {
     this.#secrets = secrets;
+    this.#finders = findersOf(secrets);
   }
 
   push(delta: string): string {
-    let text = this.#carry + delta;
-    let shown = this.#shown;
-    for (const secret of this.#secrets) {
-      const start = text.indexOf(secret);
-      if (start === -1) continue;
-      text = text.replaceAll(secret, REDACTED);
-      shown = Math.min(shown, start);
+    const text = this.#carry + delta;
+    const shown = this.#shown;
+    if (!this.#finders.some((finder) => finder.mayStartIn(text))) {
+      this.#carry = "";
+      this.#shown = 0;
+      return text.slice(shown);
     }
-    const carryStart = this.#startOfOpenSecret(text);
-    const isHeld = text.length - carryStart > SHOWN_PREFIX_LENGTH;
-    const end = isHeld ? Math.max(shown, carryStart) : text.length;
-    this.#carry = text.slice(carryStart);
-    this.#shown = end - carryStart;
-    return text.slice(shown, end);
+    let open = this.#openFrom(text, 0);
+    const ranges = secretRanges(text, this.#secrets).filter(([start, end]) => {
+      if (start >= open) return false;
+      // What looked like the start of another is the end of this one.
+      if (end > open) open = this.#openFrom(text, end);
+      return true;
+    });
+    const isHeld = text.length - open > SHOWN_PREFIX_LENGTH;
+    const end = isHeld ? Math.max(shown, open) : text.length;
+    this.#carry = text.slice(open);
+    this.#shown = end - open;
+    return redactRanges(text.slice(0, end), ranges, shown);
   }
 
-  /** What was held back and turned out to be no secret. */
+  /** What was held back, unless it is enough of a secret to be one that was cut off. The secret may still go on. */
   flush(): string {
     const rest = this.#carry.slice(this.#shown);
-    this.#carry = "";
-    this.#shown = 0;
-    return rest;
+    this.#shown = this.#carry.length;
+    return rest && this.#carry.length >= MIN_SECRET_LENGTH ? REDACTED : rest;
   }
 
-  #startOfOpenSecret(text: string): number {
-    let earliest = text.length;
-    for (const secret of this.#secrets) {
-      const first = secret.charAt(0);
-      let start = text.indexOf(first, text.length - secret.length + 1);
-      while (start !== -1 && !secret.startsWith(text.slice(start))) start = text.indexOf(first, start + 1);
-      if (start !== -1 && start < earliest) earliest = start;
-    }
-    return earliest;
+  #openFrom(text: string, from: number): number {
+    return from + Math.min(...this.#finders.map((finder) => finder.openFrom(text.slice(from))));
   }
+}
+
+/** As `redactSecrets`, for text that may end inside a secret. */
+export function redactCutText(text: string, secrets: Secrets): string {
+  const redactor = new DeltaRedactor(secrets);
+  return redactor.push(text) + redactor.flush();
 }

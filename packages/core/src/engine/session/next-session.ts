@@ -1,5 +1,5 @@
 import { compact } from "../../contract/json.ts";
-import { redactValue } from "../../contract/redact.ts";
+import { redactValue, type Secrets } from "../../contract/redact.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { Message, Session, TurnWork, VendorSession } from "../../contract/session.ts";
 import { fitWork } from "../handoff/fit-work.ts";
@@ -23,7 +23,7 @@ export function nextSession(
   id: string,
   request: Pick<AgentRequest, "prompt" | "session" | "history" | "runId">,
   entries: readonly JournalEntry[],
-  secrets: readonly string[],
+  secrets: Secrets,
 ): BoundedSession {
   const { session, prompt, runId, history = [] } = request;
   const { messages, length: position } = conversationOf(request);
@@ -56,7 +56,7 @@ export function vendorsOf(session: Session | undefined, messageCount: number): (
 }
 
 /** The session at a size that is fit to store. The oldest messages go first; changes outlast reads. */
-export function boundedSession(whole: Session, secrets: readonly string[] = []): BoundedSession {
+export function boundedSession(whole: Session, secrets: Secrets = []): BoundedSession {
   const { earlierVendors = [], messageCount = whole.transcript.length } = whole;
   const transcript = boundedTranscript(whole.transcript, secrets);
   const start = messageCount - transcript.length;

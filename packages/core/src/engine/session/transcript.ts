@@ -1,4 +1,4 @@
-import { REDACTED, redactSecrets } from "../../contract/redact.ts";
+import { REDACTED, redactSecrets, type Secrets } from "../../contract/redact.ts";
 import type { Message } from "../../contract/session.ts";
 import { truncate } from "../../contract/text/truncate.ts";
 
@@ -8,7 +8,7 @@ const MAX_CHARACTERS = 100_000;
 const MAX_MESSAGE_CHARACTERS = MAX_CHARACTERS / 2;
 
 /** The latest messages that fit in a session, starting with one of the user's. */
-export function boundedTranscript(messages: readonly Message[], secrets: readonly string[]): Message[] {
+export function boundedTranscript(messages: readonly Message[], secrets: Secrets): Message[] {
   const kept: Message[] = [];
   let room = MAX_CHARACTERS;
   for (const { role, text } of messages.slice(-MAX_MESSAGES).reverse()) {

@@ -1,0 +1,119 @@
+import { compact } from "../../contract/json.ts";
+import type { Usage } from "../../contract/usage.ts";
+import type { TurnEvent, TurnRequest } from "./definition.ts";
+
+const CHARACTERS_PER_TOKEN = 4;
+/** What an image and a tool's schema typically weigh, in characters. */
+const [IMAGE_LENGTH, SCHEMA_LENGTH] = [6000, 400];
+
+/** Where the current model request stands. `counted`: it is being answered, and its input has been reported. */
+type Phase = "unsent" | "waiting" | "retrying" | "replying" | "counted";
+
+/** In characters. */
+interface Lengths {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+/**
+ * Estimates the model's work that no usage report covers, from what a runtime is sent and what it yields. Vendors
+ * report at the end of a reply, so one that is stopped or cut off is billed and never counted.
+ */
+export class UncountedWork {
+  /** No later report will include these. */
+  readonly #lost: Lengths = { input: 0, cached: 0, output: 0 };
+  #open: Lengths = { input: 0, cached: 0, output: 0 };
+  #phase: Phase = "unsent";
+  #contextLength = 0;
+  /** The start of the context that an earlier request sent, which vendors cache. */
+  #sentLength = 0;
+  #hasReport = false;
+
+  /** `undefined` when there is no sign of any. */
+  get usage(): Usage | undefined {
+    const tokens = (name: keyof Lengths): number =>
+      Math.ceil((this.#lost[name] + this.#open[name]) / CHARACTERS_PER_TOKEN);
+    const [inputTokens, outputTokens] = [tokens("input"), tokens("output")];
+    if (inputTokens + outputTokens === 0) return undefined;
+    return compact({ inputTokens, outputTokens, cacheReadTokens: tokens("cached") || undefined });
+  }
+
+  startTurn({ prompt, system = "", history, images = [], tools = {} }: TurnRequest): void {
+    this.#contextLength = prompt.length + system.length + images.length * IMAGE_LENGTH;
+    for (const { text } of history) this.#contextLength += text.length;
+    for (const { description } of Object.values(tools)) this.#contextLength += description.length + SCHEMA_LENGTH;
+    this.#phase = "unsent";
+    this.#hasReport = false;
+  }
+
+  /** The runtime is at work and has nothing to show, as when a model thinks in silence. */
+  seeActivity(): void {
+    if (this.#phase === "unsent") this.#phase = "waiting";
+  }
+
+  see(event: TurnEvent): void {
+    if (event.type === "text-delta" || event.type === "reasoning-delta") {
+      if (event.text) this.#addOutput(event.text.length);
+    } else if (event.type === "tool-call") {
+      this.#addOutput(lengthOf(event.input));
+      // A reply that has come as far as a call is whole, and so was its report.
+      if (this.#phase === "counted") this.#open.output = 0;
+    } else if (event.type === "tool-result") {
+      this.#contextLength += event.output?.length ?? 0;
+      this.#phase = "unsent";
+    } else if (event.type === "text-discard") {
+      this.#loseOpen();
+      // The service is failing, so from here only output shows that a model took a request.
+      this.#phase = "retrying";
+    }
+  }
+
+  /** `added` is what a report holds beyond the one before it. */
+  seeReport(added: Usage, isCostAdded: boolean): void {
+    const open = this.#open;
+    open.output = Math.max(0, open.output - (added.outputTokens ?? 0) * CHARACTERS_PER_TOKEN);
+    if (!added.inputTokens && !isCostAdded) return;
+    // Some vendors report a request as its reply begins, and others only after its tools have run.
+    if (open.input === 0 || this.#phase === "replying") this.#phase = "counted";
+    open.input = open.cached = 0;
+    this.#sentLength = this.#contextLength;
+    this.#hasReport = true;
+  }
+
+  /** Hanging up does not take back a request that a model may already have. */
+  stop(): void {
+    if (this.#phase === "waiting") this.#addOutput(0);
+  }
+
+  endTurn(answer: string): void {
+    if (this.#hasReport) this.#open = { input: 0, cached: 0, output: 0 };
+    else if (this.#phase !== "replying") this.#addOutput(answer.length);
+    this.#loseOpen();
+  }
+
+  #addOutput(length: number): void {
+    if (this.#phase !== "replying" && this.#phase !== "counted") {
+      this.#phase = "replying";
+      this.#open.input += this.#contextLength;
+      this.#open.cached += Math.min(this.#sentLength, this.#contextLength);
+      this.#sentLength = this.#contextLength;
+    }
+    this.#open.output += length;
+    this.#contextLength += length;
+  }
+
+  #loseOpen(): void {
+    for (const name of ["input", "cached", "output"] as const) this.#lost[name] += this.#open[name];
+    this.#open = { input: 0, cached: 0, output: 0 };
+  }
+}
+
+function lengthOf(input: unknown): number {
+  try {
+    return JSON.stringify(input)?.length ?? 0;
+  } catch {
+    // Too deep or circular: an estimate must not fail the attempt.
+    return 0;
+  }
+}
