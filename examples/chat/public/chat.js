@@ -18,8 +18,8 @@ function message({ role, text }) {
 }
 
 async function showBudget() {
-  const { spentUsd, budgetUsd } = await (await call("budget")).json();
-  byId("budget").textContent = `${dollars(spentUsd)} of ${dollars(budgetUsd)} this month`;
+  const { spentUsd, unpricedUsd, budgetUsd } = await (await call("budget")).json();
+  byId("budget").textContent = `${dollars(spentUsd + unpricedUsd)} of ${dollars(budgetUsd)} this month`;
 }
 
 async function openConversation() {

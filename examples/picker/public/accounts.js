@@ -7,7 +7,7 @@ export async function showAccounts() {
   const rows = budgets.map(({ account, provider, spentUsd, unpricedUsd, budgetUsd }) => [
     account,
     PROVIDERS[provider].label,
-    dollars(spentUsd) + (unpricedUsd > 0 ? ` + ${dollars(unpricedUsd)} held for unpriced runs` : ""),
+    dollars(spentUsd) + (unpricedUsd > 0 ? ` + ${dollars(unpricedUsd)} estimated` : ""),
     budgetUsd === undefined ? "No limit" : dollars(budgetUsd),
     budgetUsd > 0 && h("progress", { max: budgetUsd, value: spentUsd + unpricedUsd, ariaLabel: "Budget used" }),
   ]);

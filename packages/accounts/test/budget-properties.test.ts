@@ -47,7 +47,8 @@ function world(budgets: { account: number; tenant: number }, wrap: (store: State
       const run = agents[process]?.execute({ prompt: "hello", tenant, maxCostUsd }).catch(() => resolve(undefined));
       onStart = (end) =>
         resolve(async (costUsd, fails) => {
-          end({ costUsd, inputTokens: 1, error: fails ? "refused" : undefined });
+          // With no cost, so many tokens that the estimate takes all that it may.
+          end({ costUsd, inputTokens: 1e9, error: fails ? "refused" : undefined });
           await run;
         });
     });
@@ -99,10 +100,11 @@ test("admission, reservations and totals follow a simple model, across a month's
           if (step.type === "finish") {
             const [call] = running.splice(step.pick % running.length, 1);
             await call?.end(step.costUsd, step.fails);
+            const heldUsd = Math.min(...(call?.holds ?? []).map(({ usd }) => usd));
             for (const { budget, usd } of call?.holds ?? []) {
               budget.reservedUsd -= usd;
               budget.spentUsd += step.costUsd ?? 0;
-              budget.unpricedUsd += step.costUsd === undefined ? usd : 0;
+              budget.unpricedUsd += step.costUsd === undefined ? heldUsd : 0;
               budget.excess += Math.max(0, (step.costUsd ?? 0) - usd);
             }
           }
