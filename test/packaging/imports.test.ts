@@ -55,3 +55,15 @@ test("a run on a CLI loads no undici, MCP SDK or Redis", async () => {
     await failover([runtime]).execute({ prompt: "Hello", cwd: ".", permission: "full-access" });`);
   expect(loaded.filter((name) => name !== "cross-spawn")).toEqual([]);
 });
+
+test("only an entry of the user's own loads zod", async () => {
+  await heavyPackagesLoadedBy(`
+    const { createRequire } = await import("node:module");
+    const hasZod = () => Object.keys(createRequire(process.cwd() + "/").cache).some((path) => path.includes("/zod/"));
+    const { antigravity, claude } = await import("@understudy/runtime-bespoke");
+    const { genericCli } = await import("@understudy/runtime-cli-generic");
+    const builtIn = [claude(), antigravity({ auth: "api_key" }), genericCli("kimi")];
+    if (hasZod()) throw new Error("A built-in entry loaded zod.");
+    genericCli({ id: "echo", binary: "cat", args: [] });
+    if (!hasZod()) throw new Error("This check cannot see zod.");`);
+});

@@ -5,7 +5,6 @@ import { CATALOG, type CatalogEntry } from "@understudy/core/catalog";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LineSplitter, OUTPUT_LIMITS } from "../../process/src/line-splitter.ts";
-import { checkEntry, patternsOf } from "../src/flow/check-entry.ts";
 import { LineFeeder } from "../src/flow/line-feeder.ts";
 import { decodeFromEntry } from "../src/generic/decoder.ts";
 import { DOCUMENTED } from "./documented.ts";
@@ -120,7 +119,7 @@ describe.each(SAMPLES)("%s", (_, entry, stdout) => {
 
 describe("the catalog's patterns", () => {
   const clis = Object.values(CATALOG).filter(({ binary }) => binary);
-  const patterns = [...new Set(clis.map(checkEntry).flatMap(patternsOf))];
+  const patterns = [...new Set(clis.flatMap(patternsOf))];
 
   /** Texts that keep a pattern almost matching: its own words, from each start to each end, and runs of one character. */
   function nearMisses(pattern: string): string[] {
@@ -157,3 +156,12 @@ describe("the catalog's patterns", () => {
     expect(finishes("\\s*x", "i", 200)).toBe(false);
   });
 });
+
+function patternsOf({ auth, failures = [], efforts, promptEscapes, probes, output }) {
+  return [
+    ...[...failures, ...(output?.rules ?? [])].map(({ pattern }) => pattern),
+    ...Object.keys(efforts?.models ?? {}),
+    ...[auth?.ownEndpoints, promptEscapes?.command?.pattern, output?.strip, output?.errorNotice],
+    ...[probes?.status?.signedIn, probes?.status?.signedOut, probes?.models?.line],
+  ].filter((pattern) => pattern !== undefined);
+}

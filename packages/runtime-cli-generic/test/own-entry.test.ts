@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CATALOG } from "@understudy/core/catalog";
 import { genericCli } from "@understudy/runtime-cli-generic";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { codesOf, failureOf } from "../../core/test/collect.ts";
+import { checkEntry } from "../src/entry/check-entry.ts";
 import { replay } from "./replay.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -296,12 +298,22 @@ describe("bad input", () => {
     [{ output: { format: "json", rules: [{ mesage: "text" }] } }, /output\.rules\.0.*Did you mean "message"/],
     [{ output: { format: "json", rules: [{ error: { kind: "oops" } }] } }, /kind in output\.rules\.0/],
     [{ failures: [{ pattern: "x", kind: "rate_limit" }] }, /Did you mean "rate_limited"/],
+    [{ permissions: { "read-only": ["nativ"] } }, /permissions.read-only.*Did you mean "native"/],
+    [{ efforts: { levels: [], models: { "(": [] } } }, /efforts.models.*Invalid regular expression/],
+    [{ parts: { safe: { when: null } } }, /parts.safe.when must not be null/],
     [{ failures: [{ kind: "auth" }] }, /needs a pattern/],
     [{ failures: [{ pattern: "(", kind: "auth" }] }, /Invalid regular expression/],
   ])("the entry %j is refused when the runtime is made", (fields, message) => {
     const make = () => genericCli({ id: "acme", binary: "acme", ...fields });
     expect(make).toThrow(expect.objectContaining({ kind: "invalid_request", message: expect.stringMatching(message) }));
   });
+
+  test.each(Object.values(CATALOG).filter(({ binary }) => binary))(
+    "the built-in entry $id passes the same check",
+    (entry) => {
+      expect(checkEntry({ ...entry })).toEqual(entry);
+    },
+  );
 
   test("a baseUrl is tidied, or refused when it is no address", async () => {
     const entry = { args: ["{{baseUrl}}"] };

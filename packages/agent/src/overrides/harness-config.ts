@@ -1,7 +1,7 @@
 import type { Warning } from "@understudy/core";
 import { type CatalogEntry, type EntryOverride, findRuntime, RUNTIME_IDS } from "@understudy/core/catalog";
 import { didYouMean, invalid, isRecord, messageOf, quote } from "@understudy/core/internal";
-import { type HarnessOverride, overrideShape } from "./override-shape.ts";
+import { type HarnessOverride, readOverride } from "./read-override.ts";
 
 export const CONFIG_VARIABLE = "AGENT_HARNESS_CONFIG";
 /** Linux lets no variable be longer. */
@@ -21,7 +21,6 @@ export interface Override {
 export function readHarnessConfig(json: string | undefined, warn: (warning: Warning) => void): Map<string, Override> {
   const overrides = new Map<string, Override>();
   if (!json?.trim()) return overrides;
-  const shape = overrideShape();
   const ignore = (message: string): void =>
     warn({ code: "config_key_ignored", message: `${CONFIG_VARIABLE}: ${message}` });
   try {
@@ -29,7 +28,7 @@ export function readHarnessConfig(json: string | undefined, warn: (warning: Warn
       const builtIn = findRuntime(name);
       const id = builtIn?.id ?? newId(name);
       if (overrides.has(id)) throw invalid(`${id} is there twice, once as ${quote(name)}. Remove one.`);
-      overrides.set(id, toOverride(id, builtIn, shape(value, id, ignore) as HarnessOverride));
+      overrides.set(id, toOverride(id, builtIn, readOverride(id, value, ignore)));
     }
   } catch (error) {
     throw invalid(`${CONFIG_VARIABLE}: ${messageOf(error)}`);

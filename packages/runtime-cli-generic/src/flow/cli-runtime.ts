@@ -4,9 +4,9 @@ import { effortLevels } from "@understudy/core/effort";
 import { unknownRuntimeOptions } from "@understudy/core/internal";
 import { describeCli } from "../account/describe.ts";
 import { providerOf } from "../account/sign-in.ts";
+import { checkEntry } from "../entry/check-entry.ts";
 import { checkHealth } from "../probes/health.ts";
 import { listModels } from "../probes/models.ts";
-import { checkEntry } from "./check-entry.ts";
 import type { Cli, CliDriver } from "./driver.ts";
 import { LiveMode } from "./live-mode.ts";
 import { CLI_OPTIONS, type CliOptions } from "./options.ts";
@@ -17,9 +17,9 @@ const CLEANUP_TIMEOUT_MS = 15_000;
 /** A CLI that takes its prompt as an argument has no more room than the system gives one. */
 const TOKENS_IN_ARGV = process.platform === "win32" ? 7000 : 32_000;
 
-/** The runtime for a CLI. Starts nothing. Throws `invalid_request` for a malformed entry or `baseUrl`. */
+/** The runtime for a CLI. Starts nothing. Throws `invalid_request` for a malformed `entry` option or `baseUrl`. */
 export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver: CliDriver): AgentRuntime {
-  const entry = checkEntry(overrideEntry(catalogEntry, given.entry));
+  const entry = given.entry ? checkEntry(overrideEntry(catalogEntry, given.entry)) : catalogEntry;
   const options = { ...given, baseUrl: cleanBaseUrl(given.baseUrl, entry.id) };
   const cli: Cli = { entry, options, driver };
   checkKeepAlive(options, entry.id);

@@ -9,7 +9,7 @@ import {
 } from "@understudy/core/catalog";
 import { invalid, isRecord, unknownName } from "@understudy/core/internal";
 import { ACP_MODES, acpSupport } from "../acp/support.ts";
-import { checkEntry, entryError } from "../flow/check-entry.ts";
+import { checkEntry, entryError } from "../entry/check-entry.ts";
 import { cliRuntime } from "../flow/cli-runtime.ts";
 import type { CliDriver } from "../flow/driver.ts";
 import type { CliOptions } from "../flow/options.ts";
