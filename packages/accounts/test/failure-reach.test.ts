@@ -21,6 +21,7 @@ async function pool(script) {
 test.each([
   ["a firewall's page", { raw: { status: 403, body: "<html><title>Blocked</title></html>" } }],
   ["a firewall's plain 403", { raw: { status: 403, body: "error code: 1020" } }],
+  ["a file that no key may read", { raw: { status: 403, body: { error: { status: "PERMISSION_DENIED" } } } }],
   ["a complaint about a tool", rejection(400, "Invalid schema for function 'get_credit_balance'")],
   ["wording that follows it from key to key", rejection(400, "The moon has insufficient funds")],
 ])("one request that meets %s leaves the pool to everybody else", async (_what, reply) => {

@@ -56,6 +56,9 @@ describe("an account's state behind an ordinary status", () => {
     [429, "Your project has exceeded its monthly spending cap.", "quota_exhausted account strong"],
     [500, "insufficient balance (1008)", "billing account weak"],
     [402, "This request requires more credits, or fewer max_tokens.", "billing model strong"],
+    [400, "You've reached your context window limit.", "context_overflow request weak"],
+    [429, "Extra usage is required for long context requests.", "context_overflow request strong"],
+    [403, "Out of call volume quota.", "quota_exhausted account weak"],
     [403, "Forbidden", "auth account weak"],
     [400, "Something new happened.", "invalid_request request none"],
   ])("%i with %j is %s", (status, message, expected) => {

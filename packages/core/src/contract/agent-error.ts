@@ -31,7 +31,7 @@ export type ErrorScope = "request" | "model" | "account" | "runtime";
 
 /**
  * What a kind rests on. `strong`: the vendor's code or fixed sentence, or a telling status. `weak`: other wording, or
- * a status that proxies send too. `none`: the cause could not be read.
+ * a 403 that nothing explains. `none`: the cause could not be read.
  */
 export type ErrorEvidence = "strong" | "weak" | "none";
 

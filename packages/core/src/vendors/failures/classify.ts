@@ -91,7 +91,10 @@ function byPattern({ patterns = [], message, sent }: ProviderFailureInput, { fac
   const found = patterns.find(({ pattern, kind, scope = DEFAULT_SCOPES[kind] }) =>
     scope === "request" ? words.has(new RegExp(pattern, "im")) : words.find(new RegExp(pattern, "im"), false),
   );
-  return found && { text: new RegExp(found.pattern), kind: found.kind, scope: found.scope, evidence: "strong" };
+  if (!found) return undefined;
+  const { pattern, kind, scope } = found;
+  // `protocol` says that there was no answer, and not why.
+  return { text: new RegExp(pattern), kind, scope, evidence: kind === "protocol" ? "none" : "strong" };
 }
 
 function isOneModels(kind: ErrorKind, { model = "" }: ProviderFailureInput, clues: Clues): boolean {

@@ -90,6 +90,3 @@ export const VAGUE_CODES: readonly CodeStatus[] = [
   [anyOf(/api_error|(?:internal_)?server_error|unavailable|internal/), 500],
   [anyOf(/invalid_(?:request(?:_error)?|argument)|bad_request/), 400],
 ];
-
-/** Tells a vendor's own 403 from a firewall's. */
-export const PERMISSION_CODE: RegExp = anyOf(/permission[_-](?:error|denied)/);

@@ -22,6 +22,8 @@ export const VENDOR_RULES: readonly FailureRule[] = [
   // Groq and OpenAI: one request is larger than the account's whole allowance per minute, so waiting cannot help.
   { status: 413, text: /tokens per min/i, kind: "context_overflow" },
   { text: /request too large for.{0,200}tokens per min/i, kind: "context_overflow" },
+  // Anthropic: the plan does not cover a request of this length, and still covers shorter ones.
+  { text: /required for long context requests/i, kind: "context_overflow" },
   // Gemini words its daily and per-minute limits like OpenAI's empty balance. The short delay on a daily one is wrong.
   {
     text: /(?:Requests|Tokens|Model)PerDay|exhausted your daily quota|quota metric.{0,120}per day/,

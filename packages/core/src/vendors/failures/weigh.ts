@@ -1,5 +1,5 @@
 import { DEFAULT_SCOPES, type ErrorEvidence } from "../../contract/agent-error.ts";
-import { CODE_RULES, PERMISSION_CODE, STATUS_CODES, VAGUE_CODES } from "./codes.ts";
+import { CODE_RULES, STATUS_CODES, VAGUE_CODES } from "./codes.ts";
 import type { ErrorFacts } from "./error-body.ts";
 import type { FailureRule } from "./rule.ts";
 import { kindsOpenTo, ruleForStatus, VENDOR_RULES } from "./rules.ts";
@@ -40,8 +40,8 @@ export function weigh(clues: Clues): Finding | undefined {
   if (status === undefined) return withoutStatus(clues);
   const rule = ruleForStatus(status);
   if (rule.kind === "invalid_request") return { ...rule, evidence: facts.namesParameter ? "strong" : "none" };
-  // Firewalls answer 403 too.
-  return { ...rule, evidence: status === 403 && !hasCode(PERMISSION_CODE) ? "weak" : "strong" };
+  // A 403 may be a firewall's, or be about one file or feature that this request asked for.
+  return { ...rule, evidence: status === 403 ? "weak" : "strong" };
 }
 
 /** A page comes from something in front of the API, which never looked at the key, and may dislike only this request. */
@@ -71,6 +71,8 @@ function byWording(clues: Clues): Finding | undefined {
     return isOpen && isSaid(candidate, clues);
   });
   if (!rule) return undefined;
+  // A server that fails on every request may well blame each of them.
+  if (rule.kind === "invalid_request" && (status ?? 0) >= 500) return { ...rule, evidence: "none" };
   const statusKind = status === undefined || status === 403 ? undefined : ruleForStatus(status).kind;
   const isBorneOut =
     rule.kind === statusKind || (rule.kind === "quota_exhausted" && (status === 402 || status === 429));

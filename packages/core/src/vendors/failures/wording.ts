@@ -24,6 +24,7 @@ export const ACCOUNT_WORDING: readonly FailureRule[] = [
       /(?:credits?|account) balance (?:is )?(?:too low|insufficient|exhausted|depleted)|balance is (?:too low|insufficient)/,
       /credits (?:are |have been )?(?:depleted|exhausted)|used all available credits|no credits (?:left|remaining)/,
       /payment (?:is )?required|in arrears|overdue (?:payment|balance|invoices?)|unpaid invoices?|positive (?:credit )?balance/,
+      /account is in good standing|(?:quota|balance) is not enough|add a payment method to (?:use|continue)/,
       /billing (?:hard limit|is not (?:active|enabled)|to be enabled)|billing account.{0,60}(?:disabled|closed|delinquent)/,
       /exceeded your current quota|upgrade to Plus|(?:subscription|plan|package|trial) (?:has |is )?(?:expired|ended|inactive)/,
       /(?:saldo|solde|crédits?|créditos?) (?:insuficientes?|insuffisants?)|unzureichendes Guthaben|Guthaben.{0,30}(?:nicht aus|aufgebraucht)/,
@@ -43,8 +44,9 @@ export const ACCOUNT_WORDING: readonly FailureRule[] = [
   { text: anyOf(/(?:hit|reached) (?:your|the) (?:\w{1,12} )?(?:rate|concurrency) limit/), kind: "rate_limited" },
   {
     text: anyOf(
-      /(?:hit|reached) your.{0,40} limits?|usage limits?|out of (?:extra )?usage|free-models-per-day/,
-      /quota (?:has been |is )?(?:reached|exceeded|exhausted|used up)|have no quota|exhausted your (?:capacity|quota)/,
+      /(?:hit|reached) your(?!.{0,30}(?:context|length)).{0,40} limits?|usage limits?|out of (?:extra )?usage|free-models-per-day/,
+      /quota (?:has been |is )?(?:reached|exceeded|exhausted|used up)|have no quota|exhausted your quota/,
+      /out of (?:call volume )?quota|used up your|draw from your extra usage|(?:calls|requests) (?:per|\/) month/,
       /(?:daily|weekly|monthly)(?: \w{1,12})? (?:limit|quota)|spend(?:ing)? (?:cap|limit)|key limit exceeded/,
       /budget (?:has been |is )?(?:exceeded|exhausted)|tier.{0,30} has been exhausted|(?:included|premium) (?:credits|request allowance)/,
       /(?:cuota|cota|quota) (?:excedida|agotada|esgotada|dépassé|épuisé)|Kontingent.{0,30}(?:überschritten|erschöpft)/,
