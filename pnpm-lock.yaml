@@ -339,6 +339,9 @@ importers:
       '@understudy/testing':
         specifier: workspace:*
         version: link:../packages/testing
+      '@understudy/workspace':
+        specifier: workspace:*
+        version: link:../packages/workspace
     devDependencies:
       eventsource-parser:
         specifier: ^3.1.1
@@ -457,6 +460,9 @@ importers:
       '@understudy/pricing':
         specifier: workspace:*
         version: link:../pricing
+      '@understudy/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       proper-lockfile:
         specifier: ^4.1.2
         version: 4.1.2
@@ -527,9 +533,15 @@ importers:
       '@understudy/core':
         specifier: workspace:*
         version: link:../core
+      '@understudy/process':
+        specifier: workspace:*
+        version: link:../process
       '@understudy/testing':
         specifier: workspace:*
         version: link:../testing
+      '@understudy/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -547,6 +559,9 @@ importers:
       '@understudy/pricing':
         specifier: workspace:*
         version: link:../pricing
+      '@understudy/workspace':
+        specifier: workspace:*
+        version: link:../workspace
 
   packages/mcp:
     dependencies:
@@ -711,6 +726,15 @@ importers:
       '@understudy/core':
         specifier: workspace:*
         version: link:../core
+
+  packages/workspace:
+    dependencies:
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../core
+      '@understudy/process':
+        specifier: workspace:*
+        version: link:../process
 
 packages:
 

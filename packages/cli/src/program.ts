@@ -48,6 +48,7 @@ export function buildProgram(perform: Perform): Commander {
     async () => (await import("./commands/run.ts")).run,
     'understudy run "Fix the failing test" --runtime claude,codex --max-cost 3',
     "git diff | understudy run --permission read-only --system 'Review this diff.'",
+    'understudy run "Fix the build" --check "npm test" --retries 1 --rollback --isolate --patch fix.patch',
     'understudy run "And add a test for it" --session chat.json',
   )
     .option("--runtime <ids>", "the chain, in order (default: the installed CLIs that have a credential)", list)
@@ -61,6 +62,11 @@ export function buildProgram(perform: Perform): Commander {
     .option("--session <file>", "continue the conversation in this file, and keep it current")
     .option("--run-id <id>", "keep the run in the store: the same command continues it, or prints its result")
     .option("--wait", "when every runtime is limited, wait for the earliest reset")
+    .option("--check <command>", "accept an answer only when this shell command exits with 0")
+    .option("--retries <count>", "how often a failed --check goes back to the same agent (default: 0)", wholeNumber)
+    .option("--rollback", "undo an agent's edits when it stops or fails --check")
+    .option("--isolate", "work in a private copy, and leave the folder alone")
+    .option("--patch <file>", "save the changes there, for git apply")
     .option("--tenant <name>", "record the spend under this name")
     .option("--max-cost <usd>", "stop at this cost, over all attempts", dollars)
     .option("--timeout <time>", "limit the whole run, such as 90s or 10m", durationMs)

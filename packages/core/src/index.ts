@@ -1,4 +1,4 @@
-export type { Approve, FileChange, PendingCall, PlanStep, ToolAction } from "./contract/action.ts";
+export type { Approve, ChangedFiles, FileChange, PendingCall, PlanStep, ToolAction } from "./contract/action.ts";
 export {
   AgentError,
   type AgentErrorData,
@@ -17,6 +17,7 @@ export type {
   AttemptStartEvent,
   PlanEvent,
   ReasoningDeltaEvent,
+  RollbackEvent,
   RunEndEvent,
   TextDeltaEvent,
   TextDiscardEvent,

@@ -28,6 +28,8 @@ export { boundedSession } from "./engine/session/next-session.ts";
 export { savingSession } from "./engine/session/saving-session.ts";
 export { promptWithHistory } from "./engine/session/transcript.ts";
 export { updateRecord } from "./engine/state/update-record.ts";
+export type { Difference, FileHistory, OpenFileHistory, Patch, Restored } from "./engine/workspace/file-history.ts";
+export { type CopyContext, type PrivateCopy, workspaceTools } from "./engine/workspace/workspace-tools.ts";
 export { patternsProblem } from "./vendors/failures/check-patterns.ts";
 export {
   classifyProviderFailure,

@@ -8,7 +8,7 @@ import {
   type ChainOptions,
   defineChain,
 } from "@understudy/core";
-import { describeRoutes, unknownChainOptions } from "@understudy/core/internal";
+import { describeRoutes, unknownChainOptions, workspaceTools } from "@understudy/core/internal";
 import type { Member, Order } from "./order/order.ts";
 
 export interface FailoverOptions extends ChainOptions {
@@ -32,6 +32,10 @@ export function failover(members: readonly (AgentRuntime | Member)[], options: F
 
   return defineChain({
     ...chainOptions,
+    // Loaded by the first run that can write, and never in a browser.
+    ...workspaceTools({
+      openHistory: async (...call) => (await import("@understudy/workspace/internal")).openGitHistory(...call),
+    }),
     id,
     warnings: unknownChainOptions("failover", options, { order: true }),
     members: () => candidates,

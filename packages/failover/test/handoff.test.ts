@@ -57,7 +57,7 @@ test("files that a shell command changed are named", async () => {
   const told = backup.requests[0].prompt;
   expect(told.startsWith(prompt)).toBe(true);
   expect(told).toContain('- [UNFINISHED, may have partly run] "shell" {"command":"make"}');
-  expect(told).toContain('- modified "old.txt"\n- created "src/new.txt"\n- deleted "gone.txt"\n</handoff>');
+  expect(told).toContain('- deleted "gone.txt"\n- modified "old.txt"\n- created "src/new.txt"\n</handoff>');
 });
 
 test("a change that no tool call announced is still a side effect", async () => {

@@ -93,6 +93,13 @@ export class RunSpans {
         this.#addEvent("understudy.plan", counts, JSON.stringify(event.steps));
         break;
       }
+      case "rollback":
+        this.#addEvent(
+          "understudy.rollback",
+          { "understudy.rollback.attempts": event.attemptCount },
+          JSON.stringify(event.changes ?? []),
+        );
+        break;
       case "text-delta":
       case "reasoning-delta":
       case "text-discard":

@@ -34,6 +34,17 @@ export function forkCount(): number {
   return numberIn("/proc/stat", /^processes (\d+)/m);
 }
 
+/** Tells a process from a later one with the same id. `undefined` when it is gone, and empty outside Linux. */
+export function startOf(pid: number): string | undefined {
+  if (process.platform === "linux") return readStatus(String(pid), Buffer.allocUnsafe(1024))?.started;
+  try {
+    process.kill(pid, 0);
+    return "";
+  } catch {
+    return undefined;
+  }
+}
+
 /** The processes that could descend from `root`. Empty where the system will not say. */
 export async function listProcesses(root: TreeRoot): Promise<ProcessEntry[]> {
   try {

@@ -39,20 +39,21 @@ export async function createRunFolder(): Promise<RunFolder> {
         await writeFile(file, data, { mode: 0o600 });
         return file;
       }),
-    async remove(): Promise<void> {
-      try {
-        // The thread pool costs several times the few calls of a usual run, but a tool's cache must not block the host.
-        if (holdsFewEntries(path)) rmSync(path, EVERYTHING);
-        else await rm(path, EVERYTHING);
-      } catch {
-        removeStubborn(path);
-      }
-      forget();
-    },
+    remove: () => removeFolder(path).then(forget),
   };
 }
 
-async function explained(action: () => string | Promise<string>): Promise<string> {
+export async function removeFolder(path: string): Promise<void> {
+  try {
+    // The thread pool costs several times the few calls of a usual run, but a tool's cache must not block the host.
+    if (holdsFewEntries(path)) rmSync(path, EVERYTHING);
+    else await rm(path, EVERYTHING);
+  } catch {
+    removeStubborn(path);
+  }
+}
+
+export async function explained(action: () => string | Promise<string>): Promise<string> {
   try {
     return await action();
   } catch (cause) {
@@ -74,7 +75,7 @@ function holdsFewEntries(root: string): boolean {
 }
 
 /** Tools leave read-only folders behind (Go's module cache does), and those cannot be emptied as they are. */
-function removeStubborn(path: string): void {
+export function removeStubborn(path: string): void {
   try {
     makeWritable(path);
     rmSync(path, EVERYTHING);

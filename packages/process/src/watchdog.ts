@@ -4,7 +4,7 @@ import type { TreeRoot } from "./process-table.ts";
 
 // A fixed script, whose values come on stdin: a line of "id pid marker folder" adds a tree, and "id" alone forgets it.
 // The loop ends only when the host's end of the pipe closes, which the kernel does however the host dies. The signals
-// come in the same order as in `endTree`.
+// come in the same order as in `endTree`. A line with "-" for its pid is a folder alone, which goes after the trees.
 const SCRIPT = `
 trap '' HUP INT TERM
 while read -r id tree; do
@@ -17,6 +17,7 @@ marked() {
 family() { for pid; do echo "$pid"; family $(cat /proc/"$pid"/task/*/children); done; }
 end_tree() {
   read -r root marker folder
+  if [ "$root" = - ]; then return; fi
   members=$(family "$root" $(marked) | sort -u)
   kill -s STOP -- "-$root"
   kill -s TERM $(echo "$members" | grep -vx "$root")
@@ -28,11 +29,20 @@ end_tree() {
   folder=$(printf %b "$folder")
   if [ -n "$folder" ]; then chmod -R u+rwX "$folder"; rm -rf "$folder"; fi
 }
-for name in $(set | grep -o '^tree_[0-9][0-9]*'); do
-  eval "tree=\\$$name"
-  printf '%s\\n' "$tree" | end_tree &
+remove_folder() {
+  read -r root marker folder
+  folder=$(printf %b "$folder")
+  if [ "$root" = - ] && grep -qF "$marker" "$folder/owner.json" && mv "$folder" "$folder-$marker"; then
+    chmod -R u+rwX "$folder-$marker"; rm -rf "$folder-$marker"
+  fi
+}
+for step in end_tree remove_folder; do
+  for name in $(set | grep -o '^tree_[0-9][0-9]*'); do
+    eval "tree=\\$$name"
+    printf '%s\\n' "$tree" | $step &
+  done
+  wait
 done
-wait
 `;
 
 /** Starting a process is a third of what a turn costs the host, so one watchdog serves runs that follow this closely. */
@@ -49,6 +59,15 @@ let idleTimer: NodeJS.Timeout | undefined;
  * hundredth of the cost of a second Node process, and never keeps the host alive. Call the result when the tree is dead.
  */
 export function watchTree({ pid, marker }: TreeRoot, folder = ""): () => void {
+  return watch(pid, marker, folder);
+}
+
+/** Removes `folder` if the host dies first, unless its `owner.json` has lost `marker`: a new host may reuse the name. */
+export function watchFolder(folder: string, marker: string): () => void {
+  return watch("-", marker, folder);
+}
+
+function watch(pid: number | "-", marker: string, folder: string): () => void {
   const id = ++lastId;
   const line = `${id} ${pid} ${marker} ${folder.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")}\n`;
   clearTimeout(idleTimer);

@@ -1,5 +1,5 @@
 import { type AgentRuntime, type Chain, type ChainDefinition, type ChainOptions, defineChain } from "@understudy/core";
-import { invalid, unknownChainOptions } from "@understudy/core/internal";
+import { invalid, unknownChainOptions, workspaceTools } from "@understudy/core/internal";
 import { stateOf } from "../pool/account-pool.ts";
 import type { AccountPool } from "../pool/definition.ts";
 import type { PoolState } from "../pool/pool-state.ts";
@@ -35,6 +35,9 @@ export function metering(
   if (!admitters.has(pool)) admitters.set(pool, (...attempt) => admit(pool, ...attempt));
   return {
     ...options,
+    ...workspaceTools({
+      openHistory: async (...call) => (await import("@understudy/workspace/internal")).openGitHistory(...call),
+    }),
     id: options.id ?? runtime.id,
     store: options.store ?? pool.ownStore,
     admit: admitters.get(pool),

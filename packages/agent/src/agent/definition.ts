@@ -1,4 +1,4 @@
-import type { AgentRuntime, Chain, Permission, Warning } from "@understudy/core";
+import type { AgentRuntime, Chain, ChainOptions, Permission, Warning } from "@understudy/core";
 import type { RegistryOptions } from "../registry/definition.ts";
 
 /** `accounts`, `cooldownMs` and `runtimes` outrank the home's config.toml. `store` defaults to the home's own. */
@@ -8,6 +8,8 @@ export interface LoadAgentOptions extends Omit<RegistryOptions, "cacheMs"> {
    * config.toml, else `UNDERSTUDY_HOME`, else `~/.understudy`.
    */
   readonly home?: string | undefined;
+  /** How its chain judges answers and treats files, which an agent.toml does not say. */
+  readonly chain?: Pick<ChainOptions, "accept" | "acceptRetries" | "afterSideEffects" | "patches"> | undefined;
 }
 
 /** A chain whose requests get the file's model, effort, MCP servers and folder unless they bring their own. */

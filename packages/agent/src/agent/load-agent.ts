@@ -38,13 +38,18 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
   const lineup = lineupOf(runtimes, file, warn);
   const grant = grantOf(file.capabilities ?? {}, warn);
   try {
-    return await assemble({ runtimes, file, lineup, grant, warn }, dir, () => [...own, ...warnings]);
+    return await assemble({ runtimes, file, lineup, grant, warn }, dir, options.chain, () => [...own, ...warnings]);
   } catch (error) {
     throw invalid(`${filePath}: ${messageOf(error)}`);
   }
 }
 
-async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => Warning[]): Promise<Agent> {
+async function assemble(
+  blueprint: Blueprint,
+  dir: string,
+  options: LoadAgentOptions["chain"],
+  warningsSoFar: () => Warning[],
+): Promise<Agent> {
   const { runtimes, file, lineup, grant } = blueprint;
   const { permission } = grant;
   const { preferred, effort } = file.model ?? {};
@@ -53,7 +58,7 @@ async function assemble(blueprint: Blueprint, dir: string, warningsSoFar: () => 
   const { members, model } = await membersOf(blueprint);
   // A preferred model that is not the first member's still goes to whoever it belongs to.
   const fallbackModels = [...(model === undefined ? listOf(preferred) : []), ...lineup.fallbackModels];
-  const chain = failover(members, { id: name, store: runtimes.store, fallbackModels });
+  const chain = failover(members, { ...options, id: name, store: runtimes.store, fallbackModels });
   const cwd = lineup.kinds.some(({ type }) => type === "cli") ? dir : undefined;
   const utilityModel = await utilityModelOf(blueprint, chain);
   const warnings = warningsSoFar();

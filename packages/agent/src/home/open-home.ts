@@ -4,7 +4,7 @@ import { configPath, nameKey } from "@understudy/accounts/internal";
 import type { StateStore, TargetHealth, Warning } from "@understudy/core";
 import { clearHealth, didYouMean, invalid, listHealth, quote } from "@understudy/core/internal";
 import { findProvider } from "@understudy/core/provider-env";
-import type { Agent } from "../agent/definition.ts";
+import type { Agent, LoadAgentOptions } from "../agent/definition.ts";
 import { loadAgent } from "../agent/load-agent.ts";
 import { registryOf } from "../registry/create-registry.ts";
 import type { Registry, RegistryOptions } from "../registry/definition.ts";
@@ -28,7 +28,7 @@ export interface Home {
   /** What was ignored in config.toml and in the environment's overrides. */
   readonly warnings: readonly Warning[];
   /** Unless a `home` was given, an agent inside another home uses that one. */
-  loadAgent(path: string): Promise<Agent>;
+  loadAgent(path: string, options?: Pick<LoadAgentOptions, "chain">): Promise<Agent>;
   /** As config.toml has them now, without those whose secret could not be read, which are in `warnings`. */
   listAccounts(): AccountInfo[];
   /** Stores it, and uses it from the next run. A key with no budget gets $50 a month; `Infinity` is no limit. */
@@ -63,7 +63,8 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
     warnings,
     close,
     registry: registryOf(runtimes, options.cacheMs),
-    loadAgent: (path) => loadAgent(path, { ...options, store: options.store ? store : undefined }),
+    loadAgent: (path, { chain } = {}) =>
+      loadAgent(path, { ...options, chain, store: options.store ? store : undefined }),
     listAccounts: () => accounts.list(),
 
     addAccount: (account) => addAccount(account, { dir }),

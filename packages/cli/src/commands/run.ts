@@ -11,10 +11,17 @@ import { EXIT } from "../exit-codes.ts";
 import type { Invocation } from "../invocation.ts";
 import { readImage } from "../run/files.ts";
 import { showRun } from "../run/show-run.ts";
+import {
+  chainOptionsOf,
+  isolatedIfAsked,
+  keepUndone,
+  reportFiles,
+  type WorkspaceFlags,
+} from "../run/workspace-flags.ts";
 import { readStdin } from "../terminal/input.ts";
 import { note } from "../terminal/output.ts";
 
-interface RunFlags {
+interface RunFlags extends WorkspaceFlags {
   readonly runtime?: readonly string[];
   readonly agent?: string;
   readonly model?: string;
@@ -36,6 +43,7 @@ export async function run(invocation: Invocation<RunFlags>): Promise<number | un
   const { flags, report, signal } = invocation;
   // Checked here first, so that a slip in a flag is not hidden behind "no agent is installed".
   const asked = checkRequest(await requestOf(invocation), "understudy");
+  const options = await chainOptionsOf(flags);
   const file = flags.session
     ? await (await import("../run/session-file.ts")).SessionFile.open(flags.session, signal)
     : undefined;
@@ -44,11 +52,19 @@ export async function run(invocation: Invocation<RunFlags>): Promise<number | un
       ? savingSession(checkRequest({ ...asked, session: file.session }, "understudy"), file.save)
       : asked;
     const home = await invocation.home();
-    const agent = await (flags.agent === undefined ? home.registry.chain(flags.runtime) : home.loadAgent(flags.agent));
-    const response = await showRun((flags.wait ? waiting(agent) : agent).stream(request), home.warnings);
+    const described = flags.agent === undefined ? undefined : await home.loadAgent(flags.agent, { chain: options });
+    const chain = described ?? (await home.registry.chain(flags.runtime, options));
+    const agent = await isolatedIfAsked(flags.wait ? waiting(chain) : chain, flags);
+    const cwd = request.cwd ?? (flags.isolate ? described?.dir : undefined);
+    const shown = showRun(agent.stream({ ...request, cwd }), home.warnings, (patch) => keepUndone(home.dir, patch));
+    const response = await shown.catch(async (error: unknown) => {
+      if (AgentError.is(error)) await reportFiles(error, flags);
+      throw error;
+    });
+    const arePatchesSaved = await reportFiles(response, flags);
     await file?.save(response.session);
     report(response, () => response.text);
-    return file?.failure ? EXIT.failed : undefined;
+    return file?.failure || !arePatchesSaved ? EXIT.failed : undefined;
   } catch (error) {
     if (AgentError.is(error) && error.session && error.attempts.length > 0) await file?.save(error.session);
     throw error;

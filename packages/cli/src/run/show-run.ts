@@ -12,10 +12,18 @@ const DETAIL_LENGTH = 100;
 export async function showRun(
   run: AgentRun,
   alreadyShown: readonly { readonly message: string }[] = [],
+  keepUndone?: (patch: string) => Promise<string>,
 ): Promise<AgentResponse> {
   await withStatusLine("starting", async (line) => {
     const show = narrator(line, new Set(alreadyShown.map(({ message }) => message)));
-    for await (const event of run) show(event);
+    for await (const event of run) {
+      show(event);
+      if (event.type !== "rollback") continue;
+      line.note(
+        joined(["↩ its edits were undone", event.patch && (await keepUndone?.(event.patch))], ", and "),
+        "yellow",
+      );
+    }
   });
   const response = await run.response;
   const { usage, costUsd, durationMs } = response;
@@ -26,19 +34,23 @@ export async function showRun(
 }
 
 function narrator(line: StatusLine, shownWarnings: Set<string>): (event: AgentEvent) => void {
-  let isFirst = true;
+  let last: string | undefined;
   let text = "";
   return (event) => {
     switch (event.type) {
       case "attempt-start":
-        line.note(`→ ${isFirst ? "" : "switching to "}${nameOf(event)}`, "bold");
-        [isFirst, text, line.text] = [false, "", "working"];
+        line.note(
+          `→ ${last === undefined ? "" : last === nameOf(event) ? "back to " : "switching to "}${nameOf(event)}`,
+          "bold",
+        );
+        [last, text, line.text] = [nameOf(event), "", "working"];
         break;
       case "attempt-skip":
         line.note(`- skipped ${nameOf(event.attempt)}: ${reasonOf(event.attempt)}`, "dim");
         break;
       case "attempt-end":
-        if (text && event.attempt.error) line.note(`  cut off: “${oneLine(text).slice(-DETAIL_LENGTH)}”`, "dim");
+        if (text && event.attempt.error && event.attempt.error.kind !== "invalid_output")
+          line.note(`  cut off: “${oneLine(text).slice(-DETAIL_LENGTH)}”`, "dim");
         if (event.attempt.error?.kind !== "aborted" && event.attempt.error) line.note(failureOf(event.attempt), "red");
         break;
       case "text-delta":

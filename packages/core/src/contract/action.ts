@@ -40,3 +40,11 @@ export interface FileChange {
   readonly path: string;
   readonly change: "created" | "modified" | "deleted";
 }
+
+/** What an attempt or a run changed in `cwd`. Only a chain tells, and only when it has a `cwd`. */
+export interface ChangedFiles {
+  /** In the order of their paths, without what Git ignores. A rename is a deletion and a creation. */
+  readonly changes?: readonly FileChange[];
+  /** With `patches: true`: the same for `git apply`, with paths from the top of the repository. It may be empty. */
+  readonly patch?: string;
+}

@@ -1,3 +1,4 @@
+import type { ChangedFiles, FileChange } from "./action.ts";
 import { compact } from "./json.ts";
 import { redactMessage } from "./redact.ts";
 import type { Attempt } from "./response.ts";
@@ -59,7 +60,7 @@ export const DEFAULT_SCOPES: Readonly<Record<ErrorKind, ErrorScope>> = {
 };
 
 /** An `AgentError` as JSON. */
-export interface AgentErrorData {
+export interface AgentErrorData extends ChangedFiles {
   readonly kind: ErrorKind;
   readonly scope: ErrorScope;
   /** Unset where the runtime knows the cause at first hand. Only that and `strong` can block a credential. */
@@ -109,6 +110,8 @@ export class AgentError extends Error implements AgentErrorData {
   readonly costUsd?: number;
   readonly attempts: readonly Attempt[];
   declare readonly session?: Session;
+  declare readonly changes?: readonly FileChange[];
+  declare readonly patch?: string;
 
   constructor(options: AgentErrorOptions) {
     super(redactMessage(options.message), options.cause === undefined ? undefined : { cause: options.cause });
@@ -124,8 +127,10 @@ export class AgentError extends Error implements AgentErrorData {
     this.usage = options.usage ?? {};
     this.costUsd = options.costUsd;
     this.attempts = options.attempts ?? [];
-    // Not enumerable, so that logging an error does not print the conversation.
+    // Not enumerable, so that logging an error does not print the conversation or the files.
     Object.defineProperty(this, "session", { value: options.session });
+    Object.defineProperty(this, "patch", { value: options.patch });
+    if (options.changes) this.changes = options.changes;
     Object.defineProperty(this, MARKER, { value: true });
   }
 
@@ -135,8 +140,8 @@ export class AgentError extends Error implements AgentErrorData {
   }
 
   toJSON(): AgentErrorData {
-    const { usage, costUsd, attempts, session } = this;
-    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, session });
+    const { usage, costUsd, attempts, session, changes, patch } = this;
+    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, session, changes, patch });
   }
 }
 

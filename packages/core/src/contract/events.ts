@@ -1,4 +1,4 @@
-import type { PendingCall, PlanStep, ToolAction } from "./action.ts";
+import type { ChangedFiles, PendingCall, PlanStep, ToolAction } from "./action.ts";
 import type { AgentErrorData } from "./agent-error.ts";
 import type { AgentResponse, Attempt, AttemptLabel, Warning } from "./response.ts";
 import type { Spend } from "./usage.ts";
@@ -78,6 +78,13 @@ export interface PlanEvent {
   readonly steps: readonly PlanStep[];
 }
 
+/** The files are again as they were before the latest attempts. `changes` and `patch` are what was undone. */
+export interface RollbackEvent extends ChangedFiles {
+  readonly type: "rollback";
+  /** How many attempts: more than one after `acceptRetries`. Skipped ones do not count. */
+  readonly attemptCount: number;
+}
+
 /** The current attempt's running total: each replaces the one before. */
 export interface UsageEvent extends Spend {
   readonly type: "usage";
@@ -105,6 +112,7 @@ export type AgentEvent =
   | ApprovalRequestEvent
   | ApprovalResultEvent
   | PlanEvent
+  | RollbackEvent
   | UsageEvent
   | WarningEvent
   | RunEndEvent;

@@ -1,4 +1,4 @@
-import type { FileChange } from "./action.ts";
+import type { ChangedFiles } from "./action.ts";
 import type { AgentErrorData } from "./agent-error.ts";
 import type { Effort } from "./levels.ts";
 import type { Session } from "./session.ts";
@@ -23,12 +23,12 @@ export interface AttemptLabel {
 }
 
 /** One try on one runtime, or the reason why it was not tried. */
-export interface Attempt extends AttemptLabel, Spend {
+export interface Attempt extends AttemptLabel, Spend, ChangedFiles {
   readonly outcome: "succeeded" | "failed" | "skipped";
   /** Why it failed or was skipped. */
   readonly error?: AgentErrorData;
-  /** In a chain: the files that differ in `cwd` after it. */
-  readonly changes?: readonly FileChange[];
+  /** Its changes were rolled back. The last attempt of a rollback has all that was undone in `changes` and `patch`. */
+  readonly undone?: boolean;
   /**
    * Work that `usage` and `costUsd` leave out because the vendor never reported it, such as a reply that was stopped.
    * It is judged from the length of what was sent and received.
@@ -40,7 +40,7 @@ export interface Attempt extends AttemptLabel, Spend {
 }
 
 /** `usage` and `costUsd` sum all of the run's attempts, failed ones included. */
-export interface AgentResponse<T = undefined> extends Spend {
+export interface AgentResponse<T = undefined> extends Spend, ChangedFiles {
   /** The final answer alone, without the narration between tool calls. */
   readonly text: string;
   /** The validated value, when the request had an `output` schema. */

@@ -25,6 +25,8 @@ export interface Session {
   readonly work?: readonly TurnWork[];
   /** How many messages the conversation has had, with those that no longer fit in `transcript`. */
   readonly messageCount?: number;
+  /** Under `isolated`: the edits so far, which the next turn's copy is given. */
+  readonly patch?: string;
 }
 
 export interface TurnWork {

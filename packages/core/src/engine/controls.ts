@@ -14,7 +14,8 @@ export interface Controls {
   /** Every value that must stay out of what the run gives back. Chains and leaves add their own. */
   readonly secrets: Set<Secrets[number]>;
   readonly health: RunHealth;
-  readonly folder: FolderWatch;
+  /** The innermost chain's. */
+  readonly folder?: FolderWatch | undefined;
   readonly approve?: Approve | undefined;
   readonly steering?: Steering | undefined;
   /** On a durable run: adds an entry that no event carries, and resolves when it is in the store. */

@@ -3,6 +3,8 @@ import type { AgentRequest } from "../contract/request.ts";
 import type { StateStore } from "../contract/state-store.ts";
 import type { Prices } from "../contract/usage.ts";
 import type { ChainDefinition } from "./chain/definition.ts";
+import type { OpenFileHistory } from "./workspace/file-history.ts";
+import { toolsOf } from "./workspace/workspace-tools.ts";
 
 /** What was decided for a run. It never changes: each chain hands its members a copy with its own choices added. */
 export interface Policy {
@@ -20,6 +22,9 @@ export interface Policy {
   /** That store, else the outermost chain's own. Set whenever there is an enclosing chain. */
   readonly healthStore?: StateStore | undefined;
   readonly stopsAfterSideEffects?: boolean | undefined;
+  readonly rollsBack?: boolean | undefined;
+  readonly patches?: boolean | undefined;
+  readonly openHistory?: OpenFileHistory | undefined;
   readonly allowTextOnly?: boolean | undefined;
   readonly standby?: boolean | undefined;
   readonly cooldownMs?: number | undefined;
@@ -56,6 +61,9 @@ export function policyOfChain(chain: ChainDefinition, ownStore: StateStore, oute
     cooldownMs: chain.cooldownMs ?? outer.cooldownMs,
     prices: chain.prices ? { ...outer.prices, ...chain.prices } : outer.prices,
     stopsAfterSideEffects: outer.stopsAfterSideEffects || chain.afterSideEffects === "stop",
+    rollsBack: outer.rollsBack || chain.afterSideEffects === "rollback",
+    patches: outer.patches || chain.patches,
+    openHistory: toolsOf(chain)?.openHistory ?? outer.openHistory,
     allowTextOnly: chain.allowTextOnly ?? outer.allowTextOnly,
     standby: chain.standby ?? outer.standby,
     excludes: withHook(outer.excludes, chain.exclude),

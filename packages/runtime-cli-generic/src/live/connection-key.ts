@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
 import type { TurnRequest } from "@understudy/core";
 import { jsonSchemaOf } from "@understudy/core/internal";
 import { signInFor } from "../account/describe.ts";
@@ -30,6 +31,8 @@ export function connectionKey(cli: Cli, request: TurnRequest): string {
     // Only a new connection waits for its turn to renew a login.
     isLoginDue(cli.entry, signIn, request.model),
     approve !== undefined,
+    // A process stays in the folder where it started, even when a new one takes its name, as a private copy does.
+    request.cwd && statSync(request.cwd, { throwIfNoEntry: false })?.ino,
     Object.entries(tools).map(([name, tool]) => [name, tool.description, tool.readOnly, jsonSchemaOf(tool.input)]),
   ];
   return createHash("sha256").update(JSON.stringify(facts)).digest("hex");

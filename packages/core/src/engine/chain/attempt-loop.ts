@@ -8,7 +8,9 @@ import type { Candidate } from "./definition.ts";
 import { collectSecrets } from "./describe-members.ts";
 import { earliestRetryAt, exhaustedError } from "./exhausted.ts";
 import { nextReady, Plan } from "./readiness.ts";
+import { noteLostCopy, rollBack } from "./roll-back.ts";
 import { Router, type Step } from "./route.ts";
+import type { MemberCall } from "./run-member.ts";
 import { Wings } from "./standby.ts";
 import { type StepOutcome, tryStep } from "./try-step.ts";
 
@@ -81,29 +83,55 @@ async function passOverMembers<T>(
         refusalOf(chain, target) ?? new AgentError({ kind: "model_not_found", scope: "request", message }),
       );
     }
-    for (const planned of steps) {
-      const queue = { router, served, rest, isLastModel: planned === steps.at(-1) };
-      for (let retries = 0, step: Step | undefined = planned; step; retries++) {
-        const mayRetry = retries < (definition.acceptRetries ?? 0);
-        const outcome: StepOutcome<T> | undefined = await tryStep(chain, step, {
-          ...lookahead,
-          queue,
-          isRetry: retries > 0,
-          mayRetry,
-        });
-        if (outcome?.response) return outcome;
-        signal.throwIfAborted();
-        if (!outcome) break;
-        error = outcome.error;
-        if (error.halted) throw error;
-        stopIfSpent(chain, error);
-        step = outcome.goesBack;
-      }
+    for (const step of steps) {
+      const queue = { router, served, rest, isLastModel: step === steps.at(-1) };
+      const outcome = await tryWithRetries(chain, step, { ...lookahead, queue });
+      if (outcome?.response) return outcome;
+      error = outcome?.error ?? error;
       // A retry that had to be skipped must not open the way for another member.
       if (error && mustStop(chain, false)) throw amendError(error, { halted: true });
     }
   }
   return { error };
+}
+
+/** An agent that gets its answer back keeps its edits. They are rolled back when it has no try left. */
+async function tryWithRetries<T>(
+  chain: ChainRun<T>,
+  planned: Step,
+  call: Omit<MemberCall, "isRetry">,
+): Promise<StepOutcome<T> | undefined> {
+  const { definition, run, policy } = chain;
+  const first = run.journal.entries.length;
+  let last: StepOutcome<T> | undefined;
+  let toUndo: AgentError | undefined;
+  run.controls.folder?.startStep();
+  try {
+    for (let retries = 0, step: Step | undefined = planned; step; retries++) {
+      const mayRetry = retries < (definition.acceptRetries ?? 0);
+      const outcome: StepOutcome<T> | undefined = await tryStep(chain, step, {
+        ...call,
+        isRetry: retries > 0,
+        mayRetry,
+      });
+      if (outcome?.response) {
+        toUndo = undefined;
+        return outcome;
+      }
+      if (outcome?.needsUndoing) toUndo = outcome.error;
+      noteLostCopy(chain, first);
+      run.signal.throwIfAborted();
+      if (!outcome) break;
+      last = outcome;
+      if (outcome.error.halted) throw outcome.error;
+      stopIfSpent(chain, outcome.error);
+      step = outcome.goesBack;
+    }
+    return last;
+  } finally {
+    // Whoever aborts a run may well want what it has done so far.
+    if (toUndo && policy.rollsBack && run.signal.reason?.kind !== "aborted") await rollBack(chain, first, toUndo);
+  }
 }
 
 function stopIfSpent(chain: ChainRun<unknown>, cause?: AgentError): void {

@@ -11,6 +11,7 @@ import { attemptLoop } from "./attempt-loop.ts";
 import { openChainRun } from "./chain-run.ts";
 import type { Candidate, Chain, ChainDefinition } from "./definition.ts";
 import { describeMembers, describeRoutes, distinctRuntimes, HEALTH_STORE } from "./describe-members.ts";
+import { inWorkspace } from "./in-workspace.ts";
 import { standByFirst } from "./standby.ts";
 
 /**
@@ -20,7 +21,7 @@ import { standByFirst } from "./standby.ts";
 export function defineChain(definition: ChainDefinition): Chain {
   const { id, afterSideEffects, cooldownMs = 0, acceptRetries = 0 } = definition;
   const problem =
-    choiceProblem("afterSideEffects", afterSideEffects, ["handoff", "stop"]) ??
+    choiceProblem("afterSideEffects", afterSideEffects, ["handoff", "stop", "rollback"]) ??
     (Number.isInteger(acceptRetries) && acceptRetries >= 0
       ? undefined
       : `acceptRetries must be a whole number from 0 up, not ${acceptRetries}.`) ??
@@ -33,7 +34,7 @@ export function defineChain(definition: ChainDefinition): Chain {
     stream: streamOf({
       id,
       warnings: definition.warnings,
-      work: (run) => attemptLoop(openChainRun(definition, ownStore, run)),
+      work: (run) => inWorkspace(openChainRun(definition, ownStore, run), attemptLoop),
       standBy: (run) => standByFirst(openChainRun(definition, ownStore, run)),
       store: ({ credentials }, signal) => journalStore(definition, { credentials, signal }),
     }),

@@ -24,8 +24,13 @@ export interface ChainOptions {
   readonly id?: string | undefined;
   /** Where health and durable runs are kept. Default: the enclosing chain's store, else this chain's own memory. */
   readonly store?: StateStore | undefined;
-  /** After something was changed: pass on a record of it (default), or fail. If any enclosing chain stops, all do. */
-  readonly afterSideEffects?: "handoff" | "stop" | undefined;
+  /**
+   * After something was changed: pass on a record of it (default), fail, or put the files back first. If any enclosing
+   * chain stops or rolls back, all do.
+   */
+  readonly afterSideEffects?: "handoff" | "stop" | "rollback" | undefined;
+  /** Adds a `patch` beside each `changes`, here and in every chain inside. It needs `git`, as a rollback does. */
+  readonly patches?: boolean | undefined;
   /** Lets a member with no file tools answer a request that needs files changed. */
   readonly allowTextOnly?: boolean | undefined;
   /** Models to fall back on, each for the members that it belongs to. `openai/gpt-5.4` names its provider. */

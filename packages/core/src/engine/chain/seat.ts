@@ -2,9 +2,9 @@ import { AgentError, amendError, attemptErrorData, toAgentError } from "../../co
 import type { AgentRequest } from "../../contract/request.ts";
 import type { Attempt } from "../../contract/response.ts";
 import type { Standing } from "../health/health-book.ts";
-import { hasTools } from "../leaf/target.ts";
 import { Admissions } from "./admission.ts";
 import { attemptOn, type ChainRun, refusalOf } from "./chain-run.ts";
+import { watchAttempt } from "./changed-files.ts";
 import type { Step } from "./route.ts";
 
 /** Why a leaf gets no attempt. */
@@ -59,17 +59,17 @@ export class Seat<T> {
       return refused(new AgentError({ kind, scope, message, runtime: target.runtime }));
     }
 
-    const mayWrite = hasTools(request) || (target.supports.files !== false && request.permission !== "read-only");
     try {
       await seat.#admissions.request(target, request);
       const { maxCostUsd } = seat.#admissions;
       if (maxCostUsd < (request.maxCostUsd ?? Infinity)) seat.#lowerCap = maxCostUsd;
-      if (mayWrite && request.cwd !== undefined) await run.controls.folder.before(request.cwd);
+      await watchAttempt(chain, target);
       run.signal.throwIfAborted();
       return seat;
     } catch (thrown) {
       const error = toAgentError(thrown, target.runtime);
-      const noSeat = refused(amendError(error, { sideEffects: false, halted: isOverBudget(error) || undefined }));
+      const halted = error.halted || isOverBudget(error) || undefined;
+      const noSeat = refused(amendError(error, { sideEffects: false, halted }));
       await seat.#admissions.settle(noSeat.skipped);
       await seat.release();
       return noSeat;

@@ -1,5 +1,6 @@
 import { engineOf, withState } from "../run/run-state.ts";
 import { whenAborted } from "../run/when-aborted.ts";
+import { toolsOf } from "../workspace/workspace-tools.ts";
 import type { ChainRun } from "./chain-run.ts";
 import type { Candidate } from "./definition.ts";
 import { memberPolicy, memberRequest } from "./member-request.ts";
@@ -37,6 +38,8 @@ export class Wings {
 
 /** For a chain that is itself next in line. Its plan is not asked, since that may count as a turn. */
 export async function standByFirst(chain: ChainRun<unknown>): Promise<void> {
+  // Its members will work in a copy, which is not there yet.
+  if (toolsOf(chain.definition)?.makeCopy) return;
   const { request, signal } = chain.run;
   const members = await chain.definition.members({ credentials: request.credentials, signal });
   const step = await nextReady(chain, new Router(chain, members), members);

@@ -1,9 +1,11 @@
-import { type AgentError, amendError, attemptErrorData } from "../../contract/agent-error.ts";
+import { type AgentError, amendError, attemptErrorData, toAgentError } from "../../contract/agent-error.ts";
 import { compact } from "../../contract/json.ts";
 import type { AgentResponse } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
-import type { FolderChanges } from "../workspace/folder-watch.ts";
+import { attemptsOf, hasSideEffects } from "../journal/attempts.ts";
+import type { FolderChanges } from "../workspace/folder.ts";
 import { type ChainRun, mustStop, skip } from "./chain-run.ts";
+import { changedFiles, readChanges } from "./changed-files.ts";
 import { judge } from "./judge.ts";
 import { memberRequest } from "./member-request.ts";
 import type { Step } from "./route.ts";
@@ -17,6 +19,8 @@ export type StepOutcome<T> =
       readonly response?: undefined;
       /** Its answer was rejected, and this step gets another try. */
       readonly goesBack?: Step | undefined;
+      /** It may have changed files, and no chain inside has dealt with that. */
+      readonly needsUndoing?: boolean;
     };
 
 /** Runs one step, judges its answer, and ends its attempt with what the chain has learnt. `undefined`: skipped. */
@@ -31,8 +35,9 @@ export async function tryStep<T>(
   if (entries.findLast(({ type }) => type === "attempt-end" || type === "attempt-start")) await run.caughtUp();
   const first = entries.length;
   const request = memberRequest(chain, step);
-  const ran = await (step.isLeaf ? tryLeaf(chain, step, request, call) : runMember(chain, step, request, call));
-  if (!ran) return undefined;
+  const raw = await (step.isLeaf ? tryLeaf(chain, step, request, call) : runMember(chain, step, request, call));
+  if (!raw) return undefined;
+  const { ran, found } = await withChanges(chain, step.target, raw, first);
   const result = await judge(chain, ran);
   if (!result.error) {
     if (result.attempt) run.emit({ type: "attempt-end", attempt: result.attempt });
@@ -41,27 +46,45 @@ export async function tryStep<T>(
 
   const { attempt, rejection } = result;
   const goesBack = mayRetry && rejection !== undefined;
-  const found = attempt && (await changesBy(chain, rejection === undefined ? step.target : undefined, result));
-  const sideEffects = result.hasActed || result.error.sideEffects || Boolean(found?.changes.length);
+  const sideEffects = result.hasActed || result.error.sideEffects || Boolean(attempt?.changes?.length);
   const halted = result.error.halted || (!goesBack && mustStop(chain, sideEffects)) || undefined;
   const error = amendError(result.error, { sideEffects, halted });
   if (attempt) {
-    const ended = { ...attempt, outcome: "failed" as const, error: attemptErrorData(error), changes: found?.changes };
+    const ended = { ...attempt, outcome: "failed" as const, error: attemptErrorData(error) };
     const notes = { rejection, vendor: ran.response?.session?.vendor, moreChanges: found && !found.isComplete };
     run.emit({ type: "attempt-end", attempt: compact(ended) }, notes);
   } else if (!entries.slice(first).some((entry) => "attempt" in entry) && !run.signal.aborted) {
     // A nested chain that had nobody to try has left no record of why.
     skip(chain, step.target, error);
   }
-  return { error, goesBack: goesBack ? (ran.step ?? step) : undefined };
+  const needsUndoing = attempt !== undefined && sideEffects;
+  return { error, goesBack: goesBack ? (ran.step ?? step) : undefined, needsUndoing };
 }
 
-async function changesBy(
-  { run }: ChainRun<unknown>,
-  target: Target | undefined,
-  { error, hasActed }: MemberResult<unknown>,
-): Promise<FolderChanges | undefined> {
+/** The result with what its attempt changed. An answer whose patch cannot be made is no answer. */
+async function withChanges<T>(
+  chain: ChainRun<T>,
+  { supports }: Target,
+  result: MemberResult<T>,
+  firstEntry: number,
+): Promise<{ ran: MemberResult<T>; found?: FolderChanges | undefined }> {
+  const { attempt, response, error, hasActed } = result;
+  if (!attempt) return { ran: result };
   // A runtime that states its abilities accounts for its own changes; edits by others in the folder are not its doing.
-  const mayHaveChanged = hasActed || error?.sideEffects || target?.supports.files === undefined;
-  return mayHaveChanged && !run.signal.aborted ? run.controls.folder.after() : undefined;
+  // One that changed accounts as it ran has made several attempts, and the last reports the files for them all.
+  const isReported = error?.sideEffects || attemptsOf(chain.run.journal.entries.slice(firstEntry)).some(hasSideEffects);
+  const mayHaveChanged = !error || isReported || supports.files === undefined;
+  try {
+    // A nested chain has already looked.
+    const found = attempt.changes
+      ? undefined
+      : await readChanges(chain, (folder, signal) => folder.endAttempt(mayHaveChanged, signal));
+    const ended = { ...result, attempt: { ...attempt, ...changedFiles(found) } };
+    if (!response || !chain.definition.accept) return { ran: ended, found };
+    const total = await readChanges(chain, (folder, signal) => folder.total(signal));
+    return { ran: { ...ended, error: undefined, response: { ...response, ...changedFiles(total) } }, found };
+  } catch (thrown) {
+    const halt = amendError(toAgentError(thrown, attempt.runtime), { sideEffects: true, partialText: response?.text });
+    return { ran: { error: halt, attempt, hasActed } };
+  }
 }

@@ -2,10 +2,15 @@ import { compact } from "../../contract/json.ts";
 import type { Attempt } from "../../contract/response.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";
 import type { JournalEntry } from "../journal/entries.ts";
+import { lostWithCopy } from "../journal/files.ts";
 import { unreportedCalls } from "../journal/unreported-calls.ts";
 
-/** The entries that end the attempt which was running when its host died, if one was. */
+/** The entries that end what was going on when the host died: an attempt, and a private copy. */
 export function closeCrashed(entries: readonly JournalEntry[]): JournalEntry[] {
+  return [...closeAttempt(entries), ...lostWithCopy(entries)];
+}
+
+function closeAttempt(entries: readonly JournalEntry[]): JournalEntry[] {
   const last = attemptsOf(entries).at(-1);
   if (!last || last.end) return [];
   const { label, toolCalls, functions, spend } = last;

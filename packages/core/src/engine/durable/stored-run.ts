@@ -93,7 +93,8 @@ export class StoredRun {
     journal.onAppend = (entry) => {
       this.#pending.push(storedForm(entry, [...controls.secrets]));
       // A success is written with its answer, so that no crash can come between the two.
-      if (entry.type !== "attempt-end" || entry.attempt.outcome !== "succeeded") void this.flush();
+      const isSuccess = entry.type === "attempt-end" && entry.attempt.outcome === "succeeded";
+      if (!isSuccess && entry.type !== "files") void this.flush();
     };
     for (const entry of journal.entries.slice(this.#storedCount)) journal.onAppend(entry);
   }
@@ -147,6 +148,6 @@ export class StoredRun {
 /** What a tool has seen may hold anybody's key, so there the keys that we do not know are removed by their shape. */
 function storedForm(entry: JournalEntry, secrets: Secrets): JsonValue {
   const known = redactValue(toJson(entry), secrets);
-  if (entry.type === "answer") return known as JsonValue;
+  if (entry.type === "answer" || entry.type === "files" || entry.type === "rollback") return known as JsonValue;
   return shortenFields(redactKeyShapes(known), MAX_FIELD_LENGTH) as JsonValue;
 }

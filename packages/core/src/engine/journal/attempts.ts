@@ -13,6 +13,7 @@ export interface AttemptRecord {
   spend?: Spend;
   /** Unset while it runs, and when its host died. */
   end?: AttemptEndEntry;
+  undone?: boolean;
 }
 
 export function attemptsOf(entries: readonly JournalEntry[]): AttemptRecord[] {
@@ -34,6 +35,11 @@ export function attemptsOf(entries: readonly JournalEntry[]): AttemptRecord[] {
         (reader ?? begin(entry.attempt)).record.end = entry;
         reader = undefined;
         break;
+      case "rollback":
+        for (const record of attempts.slice(attempts.length - entry.attemptCount)) record.undone = true;
+        break;
+      case "files":
+      case "copy":
       case "attempt-skip":
       case "warning":
       case "steering":

@@ -1,3 +1,4 @@
+import type { ChangedFiles } from "../../contract/action.ts";
 import type {
   AgentEvent,
   AttemptEndEvent,
@@ -17,7 +18,6 @@ export interface AttemptNotes {
   readonly vendor?: VendorSession | undefined;
   /** The folder was too large to find every change. */
   readonly moreChanges?: boolean | undefined;
-  readonly undone?: boolean | undefined;
 }
 
 export type AttemptEndEntry = AttemptEndEvent & AttemptNotes;
@@ -26,6 +26,13 @@ export interface AnswerEntry
   extends Pick<AgentResponse<unknown>, "text" | "output" | "runtime" | "model" | "account" | "effort" | "durationMs"> {
   readonly type: "answer";
   readonly vendor?: VendorSession | undefined;
+}
+
+/** What a chain's run has changed in all, when it ends. */
+export interface FilesEntry extends ChangedFiles {
+  readonly type: "files";
+  /** They were changed in a private copy, so `patch` is all that is left of them. */
+  readonly inCopy?: boolean | undefined;
 }
 
 /** One of the caller's functions, seen where it runs: a CLI may report the call only afterwards. */
@@ -42,6 +49,9 @@ export type JournalEntry =
   | AttemptEndEntry
   | AnswerEntry
   | FunctionEntry
+  | FilesEntry
+  /** The attempts up to the next `files` work in a private copy. */
+  | { readonly type: "copy" }
   | { readonly type: "steering"; readonly text: string }
   /** The work of the unfinished turn that this run takes up from its session. */
   | { readonly type: "carried"; readonly attempts: readonly AttemptWork[] };
@@ -58,6 +68,7 @@ const IS_KEPT: { readonly [Type in AgentEvent["type"]]: Type extends KeptEvent["
   "approval-request": true,
   "approval-result": true,
   plan: true,
+  rollback: true,
   usage: true,
   warning: true,
   "run-end": false,

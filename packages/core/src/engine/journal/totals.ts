@@ -1,3 +1,4 @@
+import type { RollbackEvent } from "../../contract/events.ts";
 import { compact } from "../../contract/json.ts";
 import type { Attempt, Warning } from "../../contract/response.ts";
 import { addUsage, hasUsage, type Spend, type Usage } from "../../contract/usage.ts";
@@ -5,7 +6,19 @@ import type { JournalEntry } from "./entries.ts";
 
 /** Those that have ended or were skipped. */
 export function endedAttempts(entries: readonly JournalEntry[]): Attempt[] {
-  return entries.filter((entry) => "attempt" in entry).map(({ attempt }) => attempt);
+  const attempts: Attempt[] = [];
+  for (const entry of entries) {
+    if ("attempt" in entry) attempts.push(entry.attempt);
+    else if (entry.type === "rollback") markUndone(attempts, entry);
+  }
+  return attempts;
+}
+
+function markUndone(attempts: Attempt[], { attemptCount, changes, patch }: RollbackEvent): void {
+  const latest = [...attempts.entries()].filter(([, { outcome }]) => outcome !== "skipped").reverse();
+  for (const [age, [position, attempt]] of latest.slice(0, attemptCount).entries()) {
+    attempts[position] = { ...attempt, undone: true, ...(age === 0 && compact({ changes, patch })) };
+  }
 }
 
 export function warningsOf(entries: readonly JournalEntry[]): Warning[] {

@@ -40,6 +40,6 @@ function attemptWork(record: AttemptRecord): AttemptWork {
     plan,
     changes: changes?.length ? changes : undefined,
     moreChanges: end?.moreChanges || undefined,
-    undone: end?.undone || undefined,
+    undone: record.undone,
   });
 }

@@ -8,7 +8,6 @@ import { Journal } from "../journal/journal.ts";
 import type { Policy } from "../policy.ts";
 import { secretsOf } from "../secrets/credentials.ts";
 import { Steering } from "../steering.ts";
-import { FolderWatch } from "../workspace/folder-watch.ts";
 import type { RunScope } from "./create-run.ts";
 import type { RunState } from "./run-state.ts";
 
@@ -33,7 +32,7 @@ export interface Opening {
 export function openRun<T>(request: AgentRequest<T>, scope: RunScope, opening: Opening): ActiveRun<T> {
   const { policy, outer, entries, stored } = opening;
   const journal = outer && !stored ? outer.journal.branch() : new Journal(entries);
-  const inherited = outer?.controls ?? { secrets: new Set(), health: new RunHealth(), folder: new FolderWatch() };
+  const inherited = outer?.controls ?? { secrets: new Set(), health: new RunHealth() };
   inherited.acknowledge?.();
   for (const secret of secretsOf(request, [])) inherited.secrets.add(secret);
 

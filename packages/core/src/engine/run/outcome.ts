@@ -4,6 +4,7 @@ import type { AgentResponse } from "../../contract/response.ts";
 import type { Session } from "../../contract/session.ts";
 import { attemptsOf, hasSideEffects } from "../journal/attempts.ts";
 import type { AnswerEntry } from "../journal/entries.ts";
+import { changedFilesOf, lostWithCopy } from "../journal/files.ts";
 import { endedAttempts, spendOf, warningsOf } from "../journal/totals.ts";
 import { type BoundedSession, nextSession } from "../session/next-session.ts";
 import type { ActiveRun } from "./active-run.ts";
@@ -14,7 +15,8 @@ export function sessionOf({ request, policy, journal, controls }: ActiveRun<unkn
   // The caller has already moved on from this run, and is only asking for its result again.
   if (runId !== undefined && session?.work?.some((turn) => turn.runId === runId && !turn.unfinished))
     return { session };
-  return nextSession(policy.sessionId, request, journal.entries, [...controls.secrets]);
+  const entries = [...journal.entries, ...lostWithCopy(journal.own)];
+  return nextSession(policy.sessionId, request, entries, [...controls.secrets]);
 }
 
 export function responseOf<T>(
@@ -29,7 +31,7 @@ export function responseOf<T>(
   return compact({
     ...{ text, output, runtime, model, account, effort, ...spendOf(attempts), session },
     toolCalls: attemptsOf(own).flatMap(({ toolCalls }) => toolCalls),
-    ...{ warnings: warningsOf(own), attempts, durationMs },
+    ...{ warnings: warningsOf(own), attempts, durationMs, ...changedFilesOf(own) },
   });
 }
 
@@ -49,6 +51,7 @@ export function errorOf(
     attempts,
     costUsd: undefined,
     ...spendOf(attempts),
+    ...changedFilesOf(own),
     session: started.length > 0 ? sessionOf(run).session : given,
   });
 }

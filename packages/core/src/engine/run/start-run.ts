@@ -131,7 +131,7 @@ async function finish<T>(
     });
   }
   await stored?.finish(run);
-  const { vendor: _, earlierVendors, work, messageCount, ...own } = answer.session ?? session;
+  const { vendor: _, earlierVendors, work, messageCount, patch, ...own } = answer.session ?? session;
   return responseOf(run, entry, output, { ...own, ...session, id: own.id });
 }
 

@@ -20,7 +20,7 @@ const RUNTIME_OPTIONS: OptionNames<RuntimeOptions> = {
 
 const CHAIN_OPTIONS: OptionNames<ChainOptions> = {
   ...{ id: true, store: true, afterSideEffects: true, allowTextOnly: true, fallbackModels: true, cooldownMs: true },
-  ...{ waitForReset: true, prices: true, accept: true, acceptRetries: true, standby: true },
+  ...{ waitForReset: true, prices: true, patches: true, accept: true, acceptRetries: true, standby: true },
 };
 
 /** A misspelt option is otherwise ignored in silence, and it may have been a limit. */

@@ -1,9 +1,10 @@
 import { compact } from "../../contract/json.ts";
-import { redactValue, type Secrets } from "../../contract/redact.ts";
+import { redactSecrets, redactValue, type Secrets } from "../../contract/redact.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { Message, Session, TurnWork, VendorSession } from "../../contract/session.ts";
 import { fitWork } from "../handoff/fit-work.ts";
 import type { JournalEntry } from "../journal/entries.ts";
+import { patchOfCopy } from "../journal/files.ts";
 import { steeringOf, workOf } from "../journal/work.ts";
 import { conversationOf } from "./conversation.ts";
 import { boundedTranscript } from "./transcript.ts";
@@ -11,6 +12,7 @@ import { boundedTranscript } from "./transcript.ts";
 const WORK_CHARACTERS = 200_000;
 const MAX_TURNS = 1000;
 const MAX_VENDORS = 32;
+const MAX_PATCH_CHARACTERS = 8_000_000;
 
 export interface BoundedSession {
   readonly session: Session;
@@ -44,9 +46,16 @@ export function nextSession(
       earlierVendors: others.slice(0, MAX_VENDORS),
       work: [...(session?.work ?? []), compact(turn)],
       messageCount: position + exchange.length,
+      patch: storedPatch(patchOfCopy(entries) ?? session?.patch, secrets),
     },
     secrets,
   );
+}
+
+/** One that is too long leaves a note, which will not apply: the next turn is then told that edits are missing. */
+function storedPatch(patch: string | undefined, secrets: Secrets): string | undefined {
+  if (!patch) return undefined;
+  return patch.length > MAX_PATCH_CHARACTERS ? "(too long to keep)" : redactSecrets(patch, secrets);
 }
 
 /** Each runtime's own session, the latest first, with how many of the `messageCount` messages it has seen. */

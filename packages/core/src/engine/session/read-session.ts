@@ -35,6 +35,7 @@ function faultOf(session: unknown): string | undefined {
   if (!isOptional(vendor, isVendorSession) || !isOptional(earlierVendors, isListOf(isVendorSession))) {
     return "has a damaged vendor record";
   }
+  if (!isOptional(session.patch, isText)) return "has a patch that is not text";
   if (!isOptional(messageCount, isCount)) return "has a messageCount that is not a whole number";
   if (sizeOf(work) > MAX_WORK_CHARACTERS) return `has more than ${MAX_WORK_CHARACTERS} characters of tool work`;
   const start = Math.max(Number(messageCount ?? 0), transcript.length);

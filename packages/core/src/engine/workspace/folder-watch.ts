@@ -1,26 +1,109 @@
-import type { FileChange } from "../../contract/action.ts";
-import { changesBetween, type FolderSnapshot, snapshotFolder } from "./folder-snapshot.ts";
+import type { Policy } from "../policy.ts";
+import type { Restored } from "./file-history.ts";
+import { Folder, type FolderChanges, type Moment } from "./folder.ts";
 
-export interface FolderChanges {
-  readonly changes: readonly FileChange[];
-  readonly isComplete: boolean;
-}
+type WatchPolicy = Pick<Policy, "patches" | "rollsBack" | "openHistory">;
 
-/** Follows a run's folder from attempt to attempt. */
+/** Follows the folder for one call of one chain. A step is one member's turn, with its retries. */
 export class FolderWatch {
-  #last: { readonly cwd: string; readonly snapshot: FolderSnapshot | undefined } | undefined;
+  /** A member of this step has worked in a private copy, so its edits are not in the folder. */
+  usedCopy = false;
+  /** What the latest nested chain changed, for when that was in another folder. */
+  nested: FolderChanges | undefined;
+  readonly parent: FolderWatch | undefined;
+  readonly #policy: WatchPolicy;
+  readonly #runKey: string;
+  readonly #folder: Folder | undefined;
+  #runStart: Moment | undefined;
+  #stepStart: Moment | undefined;
+  #attemptStart: Moment | undefined;
 
-  /** Call before an attempt that could change the folder. */
-  async before(cwd: string): Promise<void> {
-    if (this.#last?.cwd !== cwd) this.#last = { cwd, snapshot: await snapshotFolder(cwd) };
+  constructor(cwd: string | undefined, policy: WatchPolicy, parent: FolderWatch | undefined) {
+    const keepsContents = Boolean(policy.patches || policy.rollsBack);
+    const inherited = parent ? parent.#folder : undefined;
+    const isShared = inherited?.cwd === cwd && inherited?.keepsContents === keepsContents;
+    this.parent = parent;
+    this.#policy = policy;
+    this.#runKey = parent ? parent.#runKey : crypto.randomUUID();
+    if (cwd !== undefined) this.#folder = isShared ? inherited : new Folder(cwd, keepsContents, this.#runKey);
   }
 
-  /** What has changed since the last look. `undefined` when the folder is not being watched. */
-  async after(): Promise<FolderChanges | undefined> {
-    const { cwd, snapshot: before } = this.#last ?? {};
-    const snapshot = cwd !== undefined && before && (await snapshotFolder(cwd));
-    if (!snapshot) return undefined;
-    this.#last = { cwd, snapshot };
-    return { changes: changesBetween(before, snapshot), isComplete: before.isComplete && snapshot.isComplete };
+  get keepsContents(): boolean {
+    return this.#folder?.keepsContents ?? false;
+  }
+
+  startStep(): void {
+    this.#stepStart = undefined;
+    this.#attemptStart = undefined;
+    this.usedCopy = false;
+  }
+
+  /** Call before an attempt that could change the folder. */
+  async startAttempt(signal: AbortSignal): Promise<void> {
+    const folder = this.#folder;
+    if (!folder) return;
+    folder.isBehind = true;
+    // An agent that only changes accounts is still at work.
+    if (this.#attemptStart) return;
+    const sharing: FolderWatch[] = [];
+    let outer: FolderWatch | undefined = this;
+    for (; outer && outer.#folder === folder; outer = outer.parent) sharing.push(outer);
+    // An enclosing chain that keeps less of the same folder still needs its own starting point.
+    if (outer && outer.#folder?.cwd === folder.cwd) await outer.startAttempt(signal);
+
+    await folder.open(this.#policy.openHistory, signal);
+    const isFirstOfStep = sharing.every((watch) => watch.#stepStart === undefined);
+    if (this.#policy.rollsBack && isFirstOfStep) await folder.history?.watchForWriters?.();
+    const now = await folder.checkpoint(signal);
+    this.#attemptStart = now;
+    folder.isBehind = true;
+    for (const watch of sharing) {
+      watch.#runStart ??= now;
+      watch.#stepStart ??= now;
+    }
+  }
+
+  /** What the attempt changed. `undefined` when it was not watched. */
+  async endAttempt(mayHaveChanged: boolean, signal: AbortSignal): Promise<FolderChanges | undefined> {
+    const start = this.#attemptStart;
+    this.#attemptStart = undefined;
+    if (!start || !this.#folder) return undefined;
+    this.#folder.isBehind = mayHaveChanged;
+    return this.#since(start, signal);
+  }
+
+  /** What has changed since the first attempt began. `undefined` when none was watched. */
+  async total(signal: AbortSignal): Promise<FolderChanges | undefined> {
+    return this.#runStart && !this.usedCopy ? this.#since(this.#runStart, signal) : this.nested;
+  }
+
+  /** Puts a patch's edits in the folder, where they count as the run's own. */
+  async apply(patch: string, signal: AbortSignal): Promise<boolean> {
+    await this.startAttempt(signal);
+    this.#attemptStart = undefined;
+    return (await this.#folder?.history?.apply?.(patch)) ?? false;
+  }
+
+  /** Takes the files back to the start of the step. `undefined` when it was not watched. */
+  async rollBack(): Promise<(Restored & FolderChanges) | undefined> {
+    const [folder, start] = [this.#folder, this.#stepStart];
+    const now = start && (await folder?.checkpoint(new AbortController().signal));
+    if (!folder || !start || !now) return undefined;
+    const found = await folder.changes(start, now, false);
+    const restored = await folder.history?.restore?.(start.checkpoint, now.checkpoint);
+    // What the agent's own ignore rules hid must not stay hidden from the next checkpoint.
+    folder.latest = start;
+    folder.isBehind = true;
+    return restored && { ...found, ...restored };
+  }
+
+  async close(): Promise<void> {
+    if (!this.parent || this.parent.#folder !== this.#folder) await this.#folder?.history?.close?.();
+  }
+
+  async #since(start: Moment, signal: AbortSignal): Promise<FolderChanges | undefined> {
+    const folder = this.#folder;
+    const now = folder?.isBehind ? await folder.checkpoint(signal) : folder?.latest;
+    return now && folder?.changes(start, now, this.#policy.patches === true);
   }
 }

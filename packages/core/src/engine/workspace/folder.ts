@@ -1,0 +1,64 @@
+import { AgentError } from "../../contract/agent-error.ts";
+import type { Difference, FileHistory, OpenFileHistory, Patch } from "./file-history.ts";
+import { scanHistory } from "./scan.ts";
+
+/** A checkpoint of whichever history is in use. */
+export interface Moment {
+  readonly checkpoint: unknown;
+}
+
+export type FolderChanges = Difference & Partial<Patch>;
+
+const NEEDS_GIT =
+  "Patches, rollback and isolated() need git on the PATH, and a chain made by failover(), rotate() or meter().";
+
+/** One folder's history in one run. Nested chains share it, so that each moment is read once. */
+export class Folder {
+  readonly cwd: string;
+  readonly keepsContents: boolean;
+  /** Unset until the first checkpoint, and where there is no file system. */
+  history: FileHistory | undefined;
+  latest: Moment | undefined;
+  /** Something may have changed since `latest`. */
+  isBehind = false;
+  readonly #runKey: string;
+  #compared: { readonly key: readonly unknown[]; readonly changes: Promise<FolderChanges> } | undefined;
+
+  constructor(cwd: string, keepsContents: boolean, runKey: string) {
+    this.cwd = cwd;
+    this.keepsContents = keepsContents;
+    this.#runKey = runKey;
+  }
+
+  /** For `changes` alone, the scan stands in for a `git` that is missing or fails. */
+  async open(openHistory: OpenFileHistory | undefined, signal: AbortSignal): Promise<void> {
+    if (this.history) return;
+    const { cwd, keepsContents } = this;
+    this.history = await openHistory?.(cwd, { keepsContents, runKey: this.#runKey, signal }).catch((error: unknown) => {
+      if (keepsContents || signal.aborted) throw error;
+      return undefined;
+    });
+    if (!this.history && keepsContents) throw new AgentError({ kind: "unsupported", message: NEEDS_GIT });
+    this.history ??= scanHistory(cwd);
+  }
+
+  async checkpoint(signal: AbortSignal): Promise<Moment | undefined> {
+    if (this.history) this.latest = { checkpoint: await this.history.checkpoint(this.latest?.checkpoint, signal) };
+    this.isBehind = false;
+    return this.latest;
+  }
+
+  /** A run of one attempt asks the same for the attempt and for each chain. */
+  changes(before: Moment, after: Moment, withPatch: boolean): Promise<FolderChanges> {
+    const key = [before, after, withPatch];
+    if (!this.#compared?.key.every((part, index) => part === key[index])) {
+      this.#compared = { key, changes: this.#compare(before.checkpoint, after.checkpoint, withPatch) };
+    }
+    return this.#compared.changes;
+  }
+
+  async #compare(before: unknown, after: unknown, withPatch: boolean): Promise<FolderChanges> {
+    const difference = (await this.history?.compare(before, after)) ?? { changes: [], isComplete: false };
+    return withPatch ? { ...difference, ...(await this.history?.patch?.(before, after)) } : difference;
+  }
+}

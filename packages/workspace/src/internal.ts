@@ -1,0 +1,1 @@
+export { openGitHistory } from "./history/git-history.ts";
