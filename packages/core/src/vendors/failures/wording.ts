@@ -156,7 +156,7 @@ export const LOOSE_WORDING: readonly FailureRule[] = [
 /** The fixed sentences of vendors that send no code for an account's state. Each is as good as one. */
 export const FIXED_SENTENCES: RegExp = anyOf(
   /(?:your )?credit balance is too low|this organization has been disabled|your prepayment credits are depleted/,
-  /you(?:['’]ve| have) (?:hit|reached) your.{0,60} limits?|api key not valid|incorrect api key provided/,
+  /you(?:['’]ve| have) (?:hit|reached) your(?!.{0,30}(?:context|length)).{0,60} limits?|api key not valid|incorrect api key provided/,
   /your team has either used all available credits|exceeded its monthly spending cap/,
   /your workspace is out of credits|you hit your spend cap|ChatGPT plan, upgrade to Plus/,
 );
