@@ -57,6 +57,7 @@ export function buildProgram(perform: Perform): Commander {
     .option("--effort <level>", "low, medium, high, xhigh or max", keyword)
     .option("--cwd <folder>", "where to work (default: here; with --agent, its folder)")
     .option("--permission <level>", "read-only, workspace-write (default) or full-access", keyword)
+    .option("--trust-workspace", "load the repository's skills, subagents and .mcp.json, whose servers run unconfined")
     .option("--system <text>", "added to the system prompt")
     .option("--image <file>", "attach a PNG, JPEG, GIF or WebP; repeatable", repeated)
     .option("--session <file>", "continue the conversation in this file, and keep it current")

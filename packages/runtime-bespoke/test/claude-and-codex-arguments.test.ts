@@ -161,7 +161,8 @@ describe("claude and the repository's instructions", () => {
     writeFileSync(join(root, "AGENTS.md"), "Not part of any repository.");
     writeFileSync(join(cwd, "AGENTS.md"), bytes);
     await runtime.execute({ prompt, cwd, permission, system: "Be brief." });
-    expect(starts()[0]?.system).toBe(`Instructions from ${join(cwd, "AGENTS.md")}:\n\nUse tabs é.\n\nBe brief.`);
+    const [, ...sections] = starts()[0]?.system?.split("\n\n") ?? [];
+    expect(sections).toEqual([`Instructions from ${join(cwd, "AGENTS.md")}:`, "Use tabs é.", "Be brief."]);
   });
 
   test("a file that is not UTF-8 is named in a warning, and not sent as garbage", async () => {

@@ -28,6 +28,7 @@ interface RunFlags extends WorkspaceFlags {
   readonly effort?: Effort;
   readonly cwd?: string;
   readonly permission?: Permission;
+  readonly trustWorkspace?: boolean;
   readonly system?: string;
   readonly image?: readonly string[];
   readonly session?: string;
@@ -86,6 +87,7 @@ async function requestOf({ operands: [typed], flags, signal }: Invocation<RunFla
     prompt: readsStdin ? await readStdin(signal) : (typed ?? ""),
     cwd: flags.cwd ?? (flags.agent === undefined ? process.cwd() : undefined),
     images: flags.image && (await Promise.all(flags.image.map(readImage))),
+    trustWorkspace: flags.trustWorkspace,
     maxCostUsd: flags.maxCost,
     timeoutMs: flags.timeout ?? (flags.wait ? Infinity : undefined),
     idleTimeoutMs: flags.idleTimeout,

@@ -12,6 +12,8 @@ const driver: CliDriver = {
   obstacleTo,
   routeIn,
   storedVariables,
+  holdsRules: "all",
+  takesSubagents: true,
   nativeOutput: takesSchema,
   live: { canAsk: true, canSteer: true, load: async () => (await import("./live.ts")).claudeLive },
 };

@@ -1,8 +1,15 @@
 import type { JsonSchema } from "@understudy/core";
 import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
-import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
-import { unreadInstructions } from "./instructions.ts";
+import {
+  type CliTurn,
+  type Invocation,
+  planFromEntry,
+  tidyAfterLastRun,
+} from "@understudy/runtime-cli-generic/internal";
+import { gitExcludes } from "./git-excludes.ts";
+import { removeLeftovers } from "./leftovers.ts";
 import { mcpConfig } from "./mcp-config.ts";
+import { inheritanceArguments, permissionSettings, subagentArguments } from "./repository.ts";
 import { sandboxSettings } from "./shell-sandbox.ts";
 
 /** The schema travels in argv, and Windows allows 32,767 characters for all of it. */
@@ -14,37 +21,44 @@ export function takesSchema(schema: JsonSchema): boolean {
 }
 
 export async function planClaude(turn: CliTurn): Promise<Invocation> {
-  const base = await planFromEntry({ ...turn, entry: entryForUser(turn.entry), system: systemPrompt(turn) });
+  const base = await planFromEntry({ ...turn, entry: entryForUser(turn.entry) });
   const { keyVariable, tokenVariable } = turn.entry.auth ?? {};
   const credentialVariables = [keyVariable, tokenVariable, ...(turn.route?.secrets ?? [])].filter(
     (name) => name !== undefined,
   );
   const mcp = mcpConfig(turn.mcpServers, credentialVariables);
-  const args = [...base.args];
+  const args = [...base.args, ...(await subagentArguments(turn)), ...(await inheritanceArguments(turn))];
 
   const servers = Object.keys(turn.mcpServers);
   if (servers.length > 0) {
     args.push("--mcp-config", await turn.writeFile("mcp.json", mcp.json));
     args.push("--allowedTools", servers.map((name) => `mcp__${name}`).join(","));
   }
-  if (turn.access.tools === "workspace-write") {
-    args.push("--settings", JSON.stringify(sandboxSettings([...credentialVariables, ...Object.keys(mcp.variables)])));
-  }
+  const hasSandbox = turn.access.tools === "workspace-write";
+  const hiddenVariables = [...credentialVariables, ...Object.keys(mcp.variables)];
+  const settings = {
+    ...permissionSettings(turn),
+    ...(hasSandbox && sandboxSettings(hiddenVariables, turn.repository)),
+  };
+  if (Object.keys(settings).length > 0) args.push("--settings", JSON.stringify(settings));
+  if (turn.access.permission !== "read-only") await tidyAfterLastRun(turn, removeLeftovers);
+  const excludes = hasSandbox && process.platform === "linux" ? await gitExcludes(turn) : {};
   // Its own cap stops it before the next request, but counts at list prices. Ours applies either way.
   const { maxCostUsd = 0 } = turn.request;
   if (maxCostUsd > 0 && Number.isFinite(maxCostUsd) && !turn.options.prices && !turn.relay) {
     args.push("--max-budget-usd", String(maxCostUsd));
   }
-  return { ...base, args, env: { ...base.env, ...mcp.variables }, stdin: `${JSON.stringify(userMessage(turn))}\n` };
+  return {
+    ...base,
+    args,
+    env: { ...base.env, ...mcp.variables, ...excludes },
+    stdin: `${JSON.stringify(userMessage(turn))}\n`,
+  };
 }
 
 function entryForUser(entry: CatalogEntry): CatalogEntry {
   const unused = process.getuid?.() === 0 ? "fullAccess" : "fullAccessAsRoot";
   return overrideEntry(entry, { parts: { [unused]: null } });
-}
-
-function systemPrompt(turn: CliTurn): string | undefined {
-  return [...unreadInstructions(turn), turn.system].filter(Boolean).join("\n\n") || undefined;
 }
 
 /** `client_composed` keeps a leading `/` from running as a command, and `@path` from inlining a file. */

@@ -26,6 +26,7 @@ export function codex(options: CodexOptions = {}): AgentRuntime {
     plan: (turn) => planCodex(turn, allowSecretsInArgv),
     decode: (turn, report) => new CodexDecoder(turn, report),
     keyringArgs: keyringSetting,
+    holdsRules: "paths",
     // It always asks for strict mode, which rejects any other schema.
     nativeOutput: (schema) => strictSchema(schema) !== undefined,
     live: {

@@ -4,6 +4,7 @@ import { keyringSetting } from "./keyring.ts";
 import { mcpSettings } from "./mcp-settings.ts";
 import { withoutLauncher } from "./native-binary.ts";
 import { checkOwnSandbox } from "./own-sandbox.ts";
+import { tidyPlaceholders, withDenials } from "./repository.ts";
 import { setting } from "./setting.ts";
 
 /** The setting travels in argv, and Windows allows 32,767 characters for all of it. */
@@ -29,13 +30,16 @@ export async function planSettings(turn: CliTurn, allowSecretsInArgv: boolean): 
   const outputSchema = request.outputSchema && strictSchema(request.outputSchema);
   // Codex itself ignores OPENAI_BASE_URL, so whoever set it did not mean a stored login to go there.
   const baseUrl = turn.credential?.apiKey === undefined ? turn.options.baseUrl : turn.baseUrl;
-  const base = await planFromEntry({ ...turn, baseUrl, request: { ...request, outputSchema } });
+  const { entry, args: denials } = withDenials(turn);
+  await tidyPlaceholders(turn);
+  const base = await planFromEntry({ ...turn, entry, baseUrl, request: { ...request, outputSchema } });
   const mcp = await mcpSettings(turn.mcpServers, { allowSecretsInArgv, version: turn.version, warn: turn.warn });
   const hiddenFromShell = [turn.entry.auth?.keyVariable ?? [], "RUST_LOG", Object.keys(mcp.variables)].flat();
   return {
     args: [
       ...base.args,
       ...(turn.credential?.apiKey === undefined ? keyringSetting(turn.home) : []),
+      ...denials,
       ...mcp.args,
       ...setting(["shell_environment_policy", "exclude"], hiddenFromShell),
     ],
@@ -49,7 +53,10 @@ export function leadingWithSystem(system: string | undefined, prompt: string): s
 }
 
 /** A resumed thread ignores new `developer_instructions` (0.177.3), so there the text leads the prompt. */
-function withSystem({ system, prompt, resume }: CliTurn): { args: string[]; stdin: string } {
+function withSystem(turn: CliTurn): { args: string[]; stdin: string } {
+  const { prompt, resume } = turn;
+  // It has the repository's instructions from its first turn.
+  const system = resume ? turn.request.system : turn.system;
   if (!system) return { args: [], stdin: prompt };
   if (resume || system.length > MAX_SYSTEM_CHARACTERS) return { args: [], stdin: leadingWithSystem(system, prompt) };
   // Through UTF-8, since TOML has no spelling for half of a surrogate pair.

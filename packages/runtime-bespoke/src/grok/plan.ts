@@ -1,22 +1,14 @@
-import { join } from "node:path";
 import type { JsonSchema } from "@understudy/core";
 import { overrideEntry } from "@understudy/core/catalog";
 import { strictSchema } from "@understudy/core/internal";
 import { underTerminal } from "@understudy/process/internal";
-import {
-  type CliTurn,
-  type Invocation,
-  namesIn,
-  planFromEntry,
-  repositoryInstructions,
-} from "@understudy/runtime-cli-generic/internal";
+import { type CliTurn, type Invocation, planFromEntry } from "@understudy/runtime-cli-generic/internal";
 import { editsOutside } from "./edit-rules.ts";
 import { sessionIdOf } from "./session-file.ts";
 
 /** The system prompt and the schema travel in argv, and Windows allows 32,767 characters for all of it. */
 const MAX_ARGUMENT_CHARACTERS = 12_000;
 
-const INSTRUCTION_FILES = ["Agents.md", "Claude.md", "CLAUDE.md", "CLAUDE.local.md", "AGENT.md", "AGENTS.md"];
 const SETTINGS_FILE = "home/config.toml";
 
 /** It always asks for strict mode, which rejects any other schema. */
@@ -29,8 +21,7 @@ export function takesSchema(schema: JsonSchema): boolean {
 export async function planSettings(turn: CliTurn): Promise<Invocation> {
   const { request, system = "", access, cwd } = turn;
   const fitsArgument = system.length <= MAX_ARGUMENT_CHARACTERS;
-  const rules = [...instructions(turn), ...(fitsArgument ? [] : [system])].join("\n\n");
-  if (rules) await turn.writeFile("home/rules/instructions.md", rules);
+  if (!fitsArgument) await turn.writeFile("home/rules/system.md", system);
 
   const { stringify } = await import("smol-toml");
   const confinement = access.tools === "no-shell" && { [SETTINGS_FILE]: { permission: { deny: editsOutside(cwd) } } };
@@ -56,14 +47,6 @@ export async function planGrok(turn: CliTurn): Promise<Invocation> {
     env: { ...(attempts > 1 ? { GROK_MAX_RETRIES: String(attempts) } : {}), ...base.env },
     ...(turn.rerun ? { wrap: withTerminal } : {}),
   };
-}
-
-/** It reads these only in a trusted folder, where it also runs the folder's hooks and MCP servers. */
-function instructions(turn: CliTurn): string[] {
-  return repositoryInstructions(turn, (existing, { path }) => {
-    const rules = namesIn(join(path, ".grok", "rules")).filter((name) => name.endsWith(".md"));
-    return existing([...INSTRUCTION_FILES, ...rules.map((name) => join(".grok", "rules", name))]);
-  });
 }
 
 function promptBlocks({ prompt, images }: CliTurn): string {

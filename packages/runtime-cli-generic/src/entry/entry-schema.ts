@@ -44,6 +44,7 @@ function entryIn(words: Vocabulary): ZodObject {
   return fields<CatalogEntry>({
     ...{ id: text, label: text, provider: text, binary: text, verified: text, terms: text, deprecated: text },
     ...{ aliases: texts, families: texts, models: texts, instructionFiles: texts, workspaceSettings: texts },
+    ownInstructions: mapOf(z.enum(["alone", "with-imports"])),
     ...{ optIn: flag, qualifiedModels: flag, needsModel: flag },
     ...{ args: argv, env: mapOf(exact), renameFlags: mapOf(argv) },
     install: fields({

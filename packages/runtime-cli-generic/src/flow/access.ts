@@ -21,7 +21,12 @@ export async function enforceableLevels(cli: Cli): Promise<Permission[]> {
 }
 
 /** The first of the entry's ways that works here. Fails `unsupported` rather than run with more access. */
-export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["warn"]): Promise<Confinement> {
+export async function confine(
+  cli: Cli,
+  request: TurnRequest,
+  warn: CliTurn["warn"],
+  hidesFiles = false,
+): Promise<Confinement> {
   const { permission, builtinTools, cwd } = request;
   const { label = cli.entry.id, features } = cli.entry;
   if (builtinTools === false && !features?.noTools) {
@@ -42,6 +47,10 @@ export async function confine(cli: Cli, request: TurnRequest, warn: CliTurn["war
     request.confine || permission === "full-access"
       ? { ways: ["os-sandbox" as const], obstacle: undefined }
       : await waysToEnforce(cli, permission);
+  // Its own rules hold the level, but only the sandbox can keep a file from it.
+  const isWorthSandbox =
+    hidesFiles && !isToolless && cli.entry.permissions?.["workspace-write"]?.includes("os-sandbox");
+  if (isWorthSandbox) ways = ["os-sandbox", ...ways];
   for (const way of ways) {
     if (way === "native") return { access: access(permission) };
     if (way === "no-shell") {

@@ -13,6 +13,8 @@ import type {
 } from "@understudy/core";
 import type { CatalogEntry, Enforcement, EntryOverride } from "@understudy/core/catalog";
 import type { Environment } from "@understudy/process/internal";
+import type { DenyRule } from "../repository/deny-rules.ts";
+import type { Definition } from "../repository/skills.ts";
 import type { CliOptions } from "./options.ts";
 
 /** One configured CLI. */
@@ -39,6 +41,10 @@ export interface CliDriver {
   storedVariables?(home: string): Environment;
   /** The arguments without which it would not look in the OS keyring, when the user's settings in `home` say to. */
   keyringArgs?(home: string | undefined): string[];
+  /** Which of the repository's rules the CLI itself is held to: all, or in its own sandbox those about `paths`. */
+  readonly holdsRules?: "all" | "paths";
+  /** It gives the CLI `repository.subagents`. Otherwise they are listed in the instructions. */
+  readonly takesSubagents?: boolean;
   /** Its two-way protocol, for the turns that need more than print mode. */
   readonly live?: LiveSupport | undefined;
 }
@@ -60,8 +66,9 @@ export interface CliSetup {
   /** With the caller's overrides applied. */
   readonly entry: CatalogEntry;
   readonly options: CliOptions;
-  /** Set only when `features.system` is. */
+  /** Set only when `features.system` is. Starts with the repository's instructions, unless the entry places those. */
   readonly system: string | undefined;
+  readonly repository: Repository;
   readonly model: string | undefined;
   /** The request's folder, or a private empty one. */
   readonly cwd: string;
@@ -111,6 +118,17 @@ export interface CliTurn extends CliSetup {
   warn(code: string, message: string): void;
   /** Runs when the process has ended, however it ended. In `LiveClient.runTurn`: when the turn has. */
   defer(cleanUp: () => unknown): void;
+}
+
+/** What the repository around `cwd` asks of every agent. */
+export interface Repository {
+  /** Those that the CLI does not read by itself, with the list of skills. */
+  readonly instructions: string | undefined;
+  readonly rules: readonly DenyRule[];
+  /** The real paths that those rules keep from being read, and from being changed. */
+  readonly hidden: readonly string[];
+  readonly readOnly: readonly string[];
+  readonly subagents: readonly Definition[];
 }
 
 export interface CliImage {

@@ -9,10 +9,13 @@ import { runEnvironment } from "../account/run-environment.ts";
 import type { SignIn } from "../account/sign-in.ts";
 import { warmUp } from "../probes/warm-up.ts";
 import { relayFor } from "../relay/relay-for.ts";
+import { openRepository, warnOfUnheldRules } from "../repository/open-repository.ts";
+import { withInstructions } from "../repository/placement.ts";
+import { bridgeWithRepository } from "../repository/servers.ts";
 import { confine } from "./access.ts";
 import type { Access, Cli, CliSetup, CliTurn, Invocation } from "./driver.ts";
 import { isOutside } from "./is-outside.ts";
-import { bridgeServers, type ServedTools } from "./tool-bridge.ts";
+import type { ServedTools } from "./tool-bridge.ts";
 
 /** What lasts as long as the CLI's process: its sign-in, folders, sandbox and tool bridge. */
 export interface PreparedConnection {
@@ -61,7 +64,9 @@ export async function prepareConnection(
     const fact = `${signIn.ignoredVariable} does not apply to an account or to a request's credentials`;
     warn("base_url_ignored", `${fact}. To use it, give it as baseUrl, or as the account's base_url in config.toml.`);
   }
-  const { access, sandbox } = await confine(cli, request, warn);
+  const repository = await openRepository(cli, request, warn);
+  const { access, sandbox } = await confine(cli, request, warn, repository.hidden.length > 0);
+  warnOfUnheldRules(cli, repository, access, warn);
   if (sandbox) await warmUp(cli, { binary, signIn, signal: request.signal });
 
   // A CLI that always has a private home files sessions by folder, and a private folder will not exist again.
@@ -89,16 +94,16 @@ export async function prepareConnection(
     const mustNotBeItsChild = "command" in server && (access.sandboxed || live !== undefined);
     return features.mcp === "relay" || mustNotBeItsChild || Boolean(request.approve ?? request.confine);
   }
-  const isMerged = features.mcp === "merge";
+  const bridge = { cwd, defer, isMerged: features.mcp === "merge", isRelayed, served: live?.tools };
   const setup: CliSetup = {
-    ...{ entry, options, model, cwd, access, relay },
-    system: (features.system && request.system) || undefined,
+    ...{ entry, options, model, cwd, access, relay, repository },
+    system: features.system ? withInstructions(entry, repository, request.system) : undefined,
     tmp: folder.path,
     home: home.path,
     credential: signIn.credential,
     route: signIn.route,
     baseUrl: signIn.baseUrl,
-    mcpServers: await bridgeServers(request, { cwd, defer, isMerged, isRelayed, served: live?.tools }),
+    mcpServers: await bridgeWithRepository(request, repository.servers, bridge, warn),
     version: () => probeVersion(binary),
     writeFile: folder.write,
   };
@@ -111,7 +116,12 @@ export async function prepareConnection(
     const policy = {
       cwd,
       writable: [folder.path, ...home.writable, ...(invocation.writable ?? []), ...(canWrite ? [cwd] : [])],
-      readOnly: [...(home.readOnly ?? []), ...(canWrite ? [] : [cwd]), ...(holdsHome ? [signIn.home] : [])],
+      readOnly: [
+        ...(home.readOnly ?? []),
+        ...(canWrite ? repository.readOnly : [cwd]),
+        ...(holdsHome ? [signIn.home] : []),
+      ],
+      hidden: repository.hidden,
     };
     const scratch = await folder.folder("tmp");
     const usesLoopback = relay !== undefined || Object.keys(setup.mcpServers).length > 0;
@@ -131,10 +141,12 @@ export async function prepareConnection(
 }
 
 /** A session that keeps its first tools would widen a later, narrower turn, so it is resumed only with the same ones. */
-function setupTag({ system, tools = {}, mcpServers = {} }: TurnRequest, access: Access, isLive: boolean): string {
+function setupTag(request: TurnRequest, access: Access, isLive: boolean): string {
+  const { system, tools = {}, mcpServers = {}, trustWorkspace } = request;
   // Two-way mode limits the tools by other means, which print mode would not find in the session.
   const limit = isLive && access.tools !== "full-access" ? `live ${access.tools}` : access.tools;
-  const setup = JSON.stringify([limit, system, Object.keys(tools).length > 0, Object.keys(mcpServers).sort()]);
+  const servers = [...Object.keys(mcpServers).sort(), ...(trustWorkspace ? [".mcp.json"] : [])];
+  const setup = JSON.stringify([limit, system, Object.keys(tools).length > 0, servers]);
   return `:${createHash("sha256").update(setup).digest("hex").slice(0, 12)}`;
 }
 

@@ -1,5 +1,6 @@
 import { AgentError, type Image, type TurnRequest } from "@understudy/core";
 import type { RunFolder } from "@understudy/process/internal";
+import { withInstructions } from "../repository/placement.ts";
 import type { CliImage, CliTurn } from "./driver.ts";
 import type { PreparedConnection } from "./prepare-connection.ts";
 import { composePrompt, escapePrompt } from "./prompt.ts";
@@ -23,11 +24,13 @@ export async function prepareTurn(
   }
   const { wholeRecord } = request;
   const canRead = wholeRecord !== undefined && access.tools !== "no-tools";
+  // A session that is resumed has the instructions already.
+  const system = given.resume ? request.system : withInstructions(entry, setup.repository, request.system);
   const prompt = composePrompt({
     recordPath: canRead ? await folder.write("record/earlier-work.txt", wholeRecord) : undefined,
     prompt: request.prompt,
     history: given.resume?.unseen ?? request.history,
-    system: features.system ? undefined : request.system,
+    system: features.system ? undefined : system,
     imagePaths,
   });
   return {

@@ -4,10 +4,10 @@ import { AgentError, type JsonObject, type JsonValue } from "@understudy/core";
 import type { Condition, InvocationPart } from "@understudy/core/catalog";
 import { qualifierOf } from "../account/sign-in.ts";
 import type { CliTurn, Invocation } from "../flow/driver.ts";
-import { repositoryInstructions } from "./instructions.ts";
+import { escapeImports } from "../repository/imports.ts";
+import { hasWorkspaceSettings } from "../repository/workspace-settings.ts";
 import { mcpConfig } from "./mcp-config.ts";
 import { fill, fillJson, isPlaceholder, mergeJson, placeholdersIn, type Values } from "./template.ts";
-import { hasWorkspaceSettings } from "./workspace-settings.ts";
 
 /** Linux allows 128 KiB for one argument, and Windows 32,767 characters for all of them. */
 const MAX_ARGUMENT_BYTES = process.platform === "win32" ? 30_000 : 131_000;
@@ -89,9 +89,9 @@ export function valuesOf(turn: CliTurn): Values {
   };
 }
 
-function instructionsOf(turn: CliTurn): string | undefined {
-  const names = turn.entry.instructionFiles;
-  return (names && repositoryInstructions(turn, (existing) => existing(names)).join("\n\n")) || undefined;
+function instructionsOf({ entry, repository: { instructions } }: CliTurn): string | undefined {
+  const expandsImports = Object.values(entry.ownInstructions ?? {}).includes("with-imports");
+  return instructions && expandsImports ? escapeImports(instructions) : instructions;
 }
 
 function applyingParts(turn: CliTurn, values: Values): { part: InvocationPart; values: Values }[] {

@@ -60,7 +60,12 @@ export interface CatalogEntry {
     /** Run once outside the OS sandbox, for a CLI that unpacks itself or makes its folders on first use. */
     readonly warmUp?: WarmUpProbe;
   };
-  /** The files, from the repository's root down to `cwd`, whose text is `{{instructions}}`. */
+  /**
+   * The instruction files that it reads whatever we do, and whether it expands their `@` imports. A trailing `/` marks a
+   * folder. With this set, even empty, it is given the repository's others: as `{{instructions}}`, else as system text.
+   */
+  readonly ownInstructions?: Readonly<Record<string, "alone" | "with-imports">>;
+  /** More files, from the repository's root down to `cwd`, whose text is in `{{instructions}}`. */
   readonly instructionFiles?: readonly string[];
   /** Paths, in `cwd` or above, through which a workspace can make it run code. One makes the condition of this name hold. */
   readonly workspaceSettings?: readonly string[];

@@ -28,7 +28,7 @@ export class CodexClient implements LiveClient {
   constructor(first: CliTurn, send: Send) {
     this.#first = first;
     this.#send = send;
-    this.#unsentSystem = first.resume && first.system;
+    this.#unsentSystem = first.resume && first.request.system;
   }
 
   async open(): ReturnType<LiveClient["open"]> {

@@ -48,6 +48,7 @@ export const antigravity: CatalogEntry = {
     },
     models: { args: ["models"], line: "^(?<id>\\S+)\\t(?<label>.+)" },
   },
+  ownInstructions: { "AGENTS.md": "alone", "GEMINI.md": "alone" },
   failures: [
     { pattern: "print timeout", kind: "timeout" },
     // Gemini models have one quota and the other vendors' models another.

@@ -60,6 +60,7 @@ export const claude: CatalogEntry = {
       efforts: "supportedEffortLevels",
     },
   },
+  ownInstructions: {},
   failures: [
     { pattern: "No conversation found with session ID", kind: "session_lost" },
     { pattern: "sandbox required but unavailable", kind: "unavailable", scope: "request" },
@@ -80,8 +81,6 @@ export const claude: CatalogEntry = {
     CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
   },
   parts: {
-    // Ignoring the folder's settings also drops its CLAUDE.md, which comes back as that of an added folder.
-    instructions: { args: ["--add-dir", "{{cwd}}"], env: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" } },
     temporaryFolder: { env: { CLAUDE_CODE_TMPDIR: "{{tmp}}" } },
     errorLog: { args: ["--debug-file", "{{tmp}}/errors.log"], env: { CLAUDE_CODE_DEBUG_LOG_LEVEL: "error" } },
     noTools: { when: ["no-tools"], args: ["--permission-mode", "dontAsk", "--tools", ""] },

@@ -55,6 +55,7 @@ export const codex: CatalogEntry = {
       contextTokens: "context_window",
     },
   },
+  ownInstructions: {},
   failures: [
     { pattern: "no rollout found for thread id|already has an active writer", kind: "session_lost" },
     { pattern: "required MCP servers failed to initialize", kind: "unavailable", scope: "request" },
@@ -71,7 +72,8 @@ export const codex: CatalogEntry = {
     // A rule that allows a command also lets it out of the sandbox.
     ...["exec", "--json", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules"],
     ...set('approval_policy="never"', "analytics.enabled=false", 'model_reasoning_summary="auto"'),
-    ...set('project_doc_fallback_filenames=["CLAUDE.md"]'),
+    // We give it the instructions and skills. It would follow a link to one out of the repository.
+    ...set("project_doc_max_bytes=0", "skills.include_instructions=false"),
     ...disable("hooks", "plugins", "apps", "shell_snapshot", "api_key_model_discovery", "unbounded_connection_retries"),
   ],
   // Only its log tells a retry's delay, that the sandbox stopped a command, and that a tool is starting.

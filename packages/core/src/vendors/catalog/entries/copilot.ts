@@ -41,6 +41,14 @@ export const copilot: CatalogEntry = {
   // Its path check does not see what a script writes.
   permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox", "no-shell"] },
   probes: { warmUp: { args: ["--version"], unpacks: ["~/.cache/copilot"] } },
+  ownInstructions: {
+    "AGENTS.md": "with-imports",
+    "CLAUDE.md": "with-imports",
+    ".claude/rules/": "with-imports",
+    ".github/copilot-instructions.md": "with-imports",
+    "GEMINI.md": "alone",
+    ".github/instructions/": "alone",
+  },
   failures: [
     { pattern: "No session, task, or name matched", kind: "session_lost" },
     { pattern: "No authentication information found", kind: "auth" },
@@ -65,6 +73,7 @@ export const copilot: CatalogEntry = {
       env: { COPILOT_CUSTOM_INSTRUCTIONS_DIRS: "{{tmp}}/system" },
       files: { "system/run.instructions.md": "# Instructions\n{{system}}" },
     },
+    noSkills: { unless: ["no-tools"], args: ["--excluded-tools=skill"] },
     resume: { args: ["--resume={{session}}"] },
     record: { args: ["--add-dir", "{{record}}"] },
     images: { each: "image", args: ["--attachment", "{{item}}"] },

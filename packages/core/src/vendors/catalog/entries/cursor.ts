@@ -34,6 +34,7 @@ export const cursor: CatalogEntry = {
     },
     models: { args: ["--list-models"], line: "^(?<id>\\S+) - (?<label>.+)" },
   },
+  ownInstructions: { "AGENTS.md": "alone", "CLAUDE.md": "alone", ".cursorrules": "alone", ".cursor/rules/": "alone" },
   failures: [
     { pattern: "API key is invalid", kind: "auth" },
     { pattern: "Cannot use this model|Named models un", kind: "model_not_found" },

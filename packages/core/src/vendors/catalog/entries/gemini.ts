@@ -59,6 +59,7 @@ export const gemini: CatalogEntry = {
       contextTokens: "contextLimits.inputTokens",
     },
   },
+  ownInstructions: { "GEMINI.md": "with-imports" },
   failures: [
     { pattern: "^Error resuming session", kind: "session_lost" },
     { pattern: "must specify the GEMINI_API_KEY|Error authenticating|Manual authorization", kind: "auth" },
@@ -74,11 +75,12 @@ export const gemini: CatalogEntry = {
       security: { auth: { useExternal: true } },
       advanced: { ignoreLocalEnv: true },
       hooksConfig: { enabled: false },
-      context: { fileName: ["GEMINI.md", "AGENTS.md"] },
+      skills: { enabled: false },
       // Retention would delete the user's own old sessions. Leaving plan mode switches a headless run to full access.
       general: { enableAutoUpdate: false, sessionRetention: { enabled: false }, plan: { enabled: false } },
       privacy: { usageStatisticsEnabled: false },
     }),
+    instructions: { files: { "home/.gemini/GEMINI.md": "{{instructions}}" } },
     key: { when: ["key"], ...settings({ security: { auth: { selectedType: "gemini-api-key" } } }) },
     // Only this file tells of a reply that was cut off. On a login, the flag would hide an organisation's controls.
     responses: { when: ["key"], args: ["--record-responses", "{{tmp}}/responses.jsonl"] },

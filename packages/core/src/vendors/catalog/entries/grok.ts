@@ -61,6 +61,7 @@ export const grok: CatalogEntry = {
   permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox", "no-shell"] },
   promptEscapes: { command: { pattern: "^\\s*/[\\w:-]+(\\s|$)", prefix: "Task: " }, mentions: "refuse" },
   probes: { status: { args: ["models"], signedIn: "^You are (using|logged)", signedOut: "not authenticated" } },
+  ownInstructions: {},
   failures: [
     { pattern: "not found locally", kind: "session_lost" },
     { pattern: "unknown effort level", kind: "invalid_request" },
@@ -99,6 +100,7 @@ export const grok: CatalogEntry = {
       args: ["--tools", `${READ_TOOLS},search_replace,write`, "--allow", "Edit(./**)", "--allow", "MCPTool(*)"],
     },
     approve: { unless: ["no-shell"], args: ["--always-approve"] },
+    instructions: { files: { "home/rules/repository.md": "{{instructions}}" } },
     system: { args: ["--rules={{system}}"] },
     effort: { args: ["--effort", "{{effort}}"] },
     schema: { args: ["--json-schema", "{{schema}}"] },

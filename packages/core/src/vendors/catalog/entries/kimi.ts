@@ -38,6 +38,7 @@ export const kimi: CatalogEntry = {
   // Print mode approves every tool that the agent has, anywhere.
   permissions: { "read-only": ["native"], "workspace-write": ["os-sandbox"] },
   promptEscapes: { command: { pattern: "^\\s*/goal", prefix: "Task: " } },
+  ownInstructions: { "AGENTS.md": "alone", "agents.md": "alone", ".kimi-code/AGENTS.md": "alone" },
   failures: [
     { pattern: "Session \\S{1,200} (not found|was created under)", kind: "session_lost" },
     { pattern: "No model configured|no credential configured", kind: "auth" },
@@ -52,6 +53,7 @@ export const kimi: CatalogEntry = {
     effort: { env: { KIMI_MODEL_THINKING_EFFORT: "{{effort}}" } },
     endpointEffort: { when: ["key", "baseUrl"], files: { "home/config.toml": '[thinking]\neffort = "{{effort}}"\n' } },
     system: { files: { "home/AGENTS.md": "{{system}}" } },
+    noSkills: { args: ["--skills-dir", "{{tmp}}/skills"] },
     resume: { args: ["--session", "{{session}}"] },
     agent: {
       unless: ["full-access", "resume"],

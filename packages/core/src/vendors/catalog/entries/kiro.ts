@@ -36,6 +36,7 @@ export const kiro: CatalogEntry = {
       contextTokens: "context_window_tokens",
     },
   },
+  ownInstructions: { "AGENTS.md": "alone", ".kiro/steering/": "alone" },
   failures: [
     { pattern: "temporarily suspended", kind: "auth" },
     { pattern: "having trouble responding", kind: "overloaded" },

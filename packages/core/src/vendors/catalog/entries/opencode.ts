@@ -63,7 +63,7 @@ export const opencode: CatalogEntry = {
     warmUp: { args: ["models"], onlyWithLogin: true, leaves: ["~/.config/opencode/.gitignore", "~/.cache/opencode"] },
     models: { args: ["models"], line: "^(?<id>[\\w.-]+/\\S+)$" },
   },
-  instructionFiles: ["AGENTS.md", "CLAUDE.md"],
+  ownInstructions: {},
   // One of its two config loaders ignores every switch, and imports the plugins that these hold or name.
   workspaceSettings: [
     ...["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
@@ -96,6 +96,7 @@ export const opencode: CatalogEntry = {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
     OPENCODE_DISABLE_CLAUDE_CODE: "1",
+    OPENCODE_DISABLE_EXTERNAL_SKILLS: "1",
     // A workspace's config can grant tools, start programs and redirect the key.
     OPENCODE_DISABLE_PROJECT_CONFIG: "1",
     OPENCODE_PURE: "1",

@@ -41,7 +41,11 @@ export const qwen: CatalogEntry = {
   // Its auto-edit mode writes outside the workspace, so only the sandbox gives workspace-write.
   permissions: { "read-only": ["os-sandbox", "native"], "workspace-write": ["os-sandbox"] },
   promptEscapes: { command: { pattern: "^/", prefix: " " }, mentions: "backslash" },
-  instructionFiles: ["QWEN.md", "AGENTS.md"],
+  ownInstructions: {
+    "UNDERSTUDY.md": "with-imports",
+    ".qwen/QWEN.local.md": "with-imports",
+    ".qwen/rules/": "with-imports",
+  },
   workspaceSettings: [".qwen", ".env"],
   failures: [
     { pattern: "No saved session found", kind: "session_lost" },
@@ -60,6 +64,9 @@ export const qwen: CatalogEntry = {
           privacy: { usageStatisticsEnabled: false },
           memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
           model: { generationConfig: { maxRetries: 0 } },
+          // We give it the instructions and skills. It would follow a link to one out of the repository.
+          context: { fileName: ["UNDERSTUDY.md"] },
+          skills: { disabledLevels: ["project"] },
           // These outrank the settings of a trusted workspace, which could start programs.
           disableAllHooks: true,
           tools: { discoveryCommand: "", callCommand: "", sandbox: false, todoWrite: { enabled: true } },
@@ -129,7 +136,7 @@ export const qwen: CatalogEntry = {
     },
     noServers: { unless: ["mcp"], args: ["--allowed-mcp-server-names=none-{{nonce}}"] },
     onlyOurServers: { each: "mcpServer", args: ["--allowed-mcp-server-names={{item}}"] },
-    instructions: { unless: ["full-access", "mcp"], files: { "home/QWEN.md": "{{instructions}}" } },
+    instructions: { files: { "home/UNDERSTUDY.md": "{{instructions}}" } },
     noTools: {
       when: ["no-tools"],
       files: {

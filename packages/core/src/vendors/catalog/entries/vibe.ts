@@ -25,6 +25,7 @@ export const vibe: CatalogEntry = {
   },
   // No resume: older builds print no session id, and newer ones replay the whole history first.
   features: { mcp: "relay" },
+  ownInstructions: { "AGENTS.md": "alone" },
   failures: [
     { pattern: "Missing MISTRAL_API_KEY", kind: "auth" },
     { pattern: "context exceeds the model's maximum", kind: "context_overflow" },
