@@ -94,8 +94,10 @@ describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
     expect(wrong.map(({ specifier }) => specifier)).toEqual([]);
   });
 
-  test.runIf(name !== "core")("has no circle of imports", () => {
-    expect(circlesIn(imports)).toEqual([]);
+  test("has no circle of imports", () => {
+    // An error holds its attempts, and an attempt its error.
+    const known = name === "core" ? ["contract/agent-error.ts -> contract/response.ts -> contract/agent-error.ts"] : [];
+    expect(circlesIn(imports).filter((circle) => !known.includes(circle))).toEqual([]);
   });
 
   test("declares exactly what it imports, with siblings pinned", () => {

@@ -2,7 +2,7 @@
 export { configPath, withConfig } from "./file/config-file.ts";
 export { expandHome } from "./file/expand-home.ts";
 export { followedPool } from "./file/followed-pool.ts";
-export { bareName, knownFields, matchName } from "./file/key-names.ts";
+export { knownFields, matchName } from "./file/key-names.ts";
 export { followReference } from "./file/secrets.ts";
 export { textOf, withToml } from "./file/toml-file.ts";
 export { writePrivate } from "./file/write-private.ts";

@@ -4,10 +4,9 @@ export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts
 export { type HostRule, parseHost } from "./contract/confine.ts";
 export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";
 export { compact, isRecord } from "./contract/json.ts";
-export { narrowerPermission, nearestEffort } from "./contract/levels.ts";
+export { narrowerPermission } from "./contract/levels.ts";
 export { isSecretName, redactMessage, redactSecrets } from "./contract/redact.ts";
 export { didYouMean, invalid, quote, unknownName } from "./contract/text/invalid-input.ts";
-export { suggest } from "./contract/text/suggest.ts";
 export { truncate } from "./contract/text/truncate.ts";
 export { addUsage, costOf, hasUsage, usageSince } from "./contract/usage.ts";
 export { describeRoutes } from "./engine/chain/describe-members.ts";
@@ -15,7 +14,7 @@ export { claimModel, isOfFamily, splitModelId } from "./engine/chain/model-ids.t
 export { clearHealth, healthOf, listHealth } from "./engine/health/health-snapshot.ts";
 export { outputInstruction } from "./engine/leaf/structured-output.ts";
 export { type TurnBilling, takeBilling } from "./engine/leaf/turn-billing.ts";
-export { checkRequest, choiceProblem } from "./engine/run/check-request.ts";
+export { checkRequest } from "./engine/run/check-request.ts";
 export { forwardEvents } from "./engine/run/forward-events.ts";
 export { MAX_TIMER_MS, sleep, startSilenceTimer, startTimer, untilAborted } from "./engine/run/timers.ts";
 export { type OptionNames, unknownChainOptions, unknownRuntimeOptions } from "./engine/run/unknown-options.ts";
@@ -26,11 +25,9 @@ export { jsonSchemaOf, strictSchema } from "./engine/schema/json-schema.ts";
 export { credentialFor } from "./engine/secrets/credentials.ts";
 export { boundedSession } from "./engine/session/next-session.ts";
 export { savingSession } from "./engine/session/saving-session.ts";
-export { promptWithHistory } from "./engine/session/transcript.ts";
 export { updateRecord } from "./engine/state/update-record.ts";
 export type { Difference, FileHistory, OpenFileHistory, Patch, Restored } from "./engine/workspace/file-history.ts";
 export { type CopyContext, type PrivateCopy, workspaceTools } from "./engine/workspace/workspace-tools.ts";
-export { patternsProblem } from "./vendors/failures/check-patterns.ts";
 export {
   classifyProviderFailure,
   type ProviderFailure,

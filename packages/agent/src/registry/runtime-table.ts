@@ -1,4 +1,4 @@
-import { bareName } from "@understudy/accounts/internal";
+import { matchName } from "@understudy/accounts/internal";
 import { invalid, messageOf, unknownName } from "@understudy/core/internal";
 import { CONFIG_VARIABLE, type Override } from "../overrides/harness-config.ts";
 import { catalogKinds, httpKinds, type RuntimeKind } from "./runtime-kinds.ts";
@@ -19,10 +19,9 @@ export class RuntimeTable {
   }
 
   find(name: string): RuntimeKind | undefined {
-    const bare = bareName(name);
     return (
       this.all.find(({ id }) => id === name) ??
-      this.all.find(({ id, entry }) => [id, ...(entry.aliases ?? [])].some((one) => bareName(one) === bare))
+      this.all.find(({ id, entry }) => matchName(name, [id, ...(entry.aliases ?? [])]))
     );
   }
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type AccountInfo, apiKeyHint } from "@understudy/agent/internal";
-import { choiceProblem } from "@understudy/core/internal";
+import { unknownName } from "@understudy/core/internal";
 import { PROVIDER_IDS } from "@understudy/core/provider-env";
 import { type Invocation, invalid } from "../invocation.ts";
 import { table, usd } from "../terminal/format.ts";
@@ -46,7 +46,7 @@ export async function add(invocation: Invocation<AddFlags>): Promise<undefined> 
 /** Never from the command line, which every user of the machine can read. */
 async function secretOf({ flags: { provider, type, fromEnv }, signal }: Invocation<AddFlags>): Promise<string> {
   const hint = apiKeyHint(provider);
-  if (!hint) throw invalid(`${choiceProblem("provider", provider, PROVIDER_IDS)}`);
+  if (!hint) throw invalid(unknownName("provider", provider, PROVIDER_IDS));
   if (fromEnv !== undefined) {
     if (!/^[A-Z_][A-Z\d_]*$/.test(fromEnv))
       throw invalid(`--from-env takes a variable's name, such as ${hint.variable}, not its value.`);

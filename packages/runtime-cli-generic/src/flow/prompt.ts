@@ -3,7 +3,6 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { AgentError, type Message } from "@understudy/core";
 import type { CatalogEntry } from "@understudy/core/catalog";
-import { promptWithHistory } from "@understudy/core/internal";
 import type { CliTurn } from "./driver.ts";
 import { isOutside } from "./is-outside.ts";
 
@@ -68,4 +67,12 @@ function existingPath(cwd: string, name: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** One prompt that carries the earlier turns, since a CLI takes no list of messages. */
+function promptWithHistory(history: readonly Message[], prompt: string): string {
+  if (history.length === 0) return prompt;
+  // As JSON, a message cannot pose as the end of the list or as another speaker.
+  const turns = history.map(({ role, text }) => JSON.stringify({ role, text })).join("\n");
+  return `The conversation so far, oldest first, one JSON message per line:\n${turns}\n\nThe user's new message:\n${prompt}`;
 }

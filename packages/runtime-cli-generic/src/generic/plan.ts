@@ -60,7 +60,7 @@ export async function planFromEntry(turn: CliTurn): Promise<Invocation> {
 }
 
 /** The model as the entry's `modelSelection` spells it in argv. Warns when the CLI has no way to take one. */
-export function modelArgs({ entry, model, warn }: CliTurn): string[] {
+function modelArgs({ entry, model, warn }: CliTurn): string[] {
   const selection = entry.modelSelection ?? { form: "none" };
   if (model === undefined || selection.form === "variable") return [];
   if (selection.form !== "none")

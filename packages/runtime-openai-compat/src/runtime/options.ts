@@ -1,6 +1,7 @@
 import { AgentError, type ErrorPattern, type RuntimeOptions } from "@understudy/core";
-import { type OptionNames, patternsProblem } from "@understudy/core/internal";
+import type { OptionNames } from "@understudy/core/internal";
 import type { Dispatcher } from "undici";
+import { patternsProblem } from "./check-patterns.ts";
 
 /** What every HTTP runtime takes. A bad one throws `invalid_request` from the factory. */
 export interface HttpRuntimeOptions extends RuntimeOptions {

@@ -1,6 +1,6 @@
 import { knownFields, matchName } from "@understudy/accounts/internal";
 import { EFFORTS } from "@understudy/core";
-import { invalid, isRecord, quote, suggest, unknownName } from "@understudy/core/internal";
+import { didYouMean, invalid, isRecord, quote, unknownName } from "@understudy/core/internal";
 import { SECTION_KEYS, SERVER_KEYS } from "./schema.ts";
 
 export type Warn = (code: string, message: string) => void;
@@ -45,9 +45,9 @@ export function tidy(document: object, warn: Warn): Table {
 }
 
 function adviceOn(key: string, names: readonly string[]): string | undefined {
-  const near = suggest(key, names);
+  const near = didYouMean(key, names).trim();
   const [section] = Object.entries(SECTION_KEYS).find(([, keys]) => matchName(key, keys)) ?? [];
-  if (near) return `Did you mean "${near}"?`;
+  if (near) return near;
   if (section) return `It belongs in [${section}].`;
   if (matchName(key, ["permission", "level"])) return "The level follows from the tools in [capabilities].";
   return matchName(key, ["mcp"]) && "MCP servers go in [mcp_servers.<name>].";

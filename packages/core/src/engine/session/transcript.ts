@@ -28,11 +28,3 @@ export function isSameMessage(kept: Message | undefined, text: string): boolean 
   const [head = "", ...rest] = kept?.text.split(REDACTED) ?? [];
   return rest.length > 0 && given.startsWith(head) && rest.every((part) => given.includes(part));
 }
-
-/** One prompt that carries the earlier turns, for a runtime that takes no list of messages. */
-export function promptWithHistory(history: readonly Message[], prompt: string): string {
-  if (history.length === 0) return prompt;
-  // As JSON, a message cannot pose as the end of the list or as another speaker.
-  const turns = history.map(({ role, text }) => JSON.stringify({ role, text })).join("\n");
-  return `The conversation so far, oldest first, one JSON message per line:\n${turns}\n\nThe user's new message:\n${prompt}`;
-}

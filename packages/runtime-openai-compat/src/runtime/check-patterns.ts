@@ -1,6 +1,4 @@
-import { DEFAULT_SCOPES, messageOf } from "../../contract/agent-error.ts";
-import { isRecord } from "../../contract/json.ts";
-import { quote } from "../../contract/text/invalid-input.ts";
+import { DEFAULT_SCOPES, isRecord, messageOf, quote } from "@understudy/core/internal";
 
 const SCOPES = ["request", "model", "account", "runtime"];
 
