@@ -5,6 +5,7 @@ import { planOfCall, toolAction, unifiedDiff } from "@understudy/runtime-cli-gen
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratch } from "../../../test/real/harness.ts";
+import { todosAfter } from "../src/generic/sql-todos.ts";
 
 test("Git applies any diff, and gets the new text", () => {
   const { root } = scratch();
@@ -46,4 +47,19 @@ test("a plan leaves out what was cancelled, and reading the list sets none", () 
     "pending",
   ]);
   expect(planOfCall("TodoList", {})).toBeUndefined();
+});
+
+test("Copilot's to-do table is followed through the statements that change it", () => {
+  const insert = `-- The plan; in two steps
+    INSERT INTO todos (id, title) VALUES ('a', 'Sand (twice), it''s rough; where needed'), ('b', 'Paint');
+    INSERT INTO todo_deps (todo_id, depends_on) VALUES ('b', 'a');`;
+  const planned = todosAfter(new Map(), insert);
+  expect([...planned.values()].map(({ title }) => title)).toEqual(["Sand (twice), it's rough; where needed", "Paint"]);
+  const statuses = (query) => [...(todosAfter(planned, query)?.values() ?? [])].map(({ status }) => status);
+  expect(statuses("update todos set status='done' where id='a'")).toEqual(["done", undefined]);
+  expect(statuses("UPDATE todos SET status = 'done' WHERE id IN ('a', 'b', 'c');")).toEqual(["done", "done"]);
+  expect(statuses("DELETE FROM todos WHERE id = 'a'")).toEqual([undefined]);
+  expect(
+    todosAfter(planned, "SELECT * FROM todos; UPDATE todos SET status = 'done' WHERE title > 'Q'"),
+  ).toBeUndefined();
 });

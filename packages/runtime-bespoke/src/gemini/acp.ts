@@ -58,6 +58,8 @@ export const geminiAcp: AcpDialect = {
         return { name: stringOf(call?.name) ?? id.split("__", 1)[0], input: call?.args };
       },
       update({ sessionUpdate, content, _meta }, state): boolean {
+        // It follows each reply. No other update comes between two when the first calls a tool that does not exist.
+        if (sessionUpdate === "usage_update") state.text.finish();
         if (sessionUpdate !== "agent_thought_chunk") return false;
         const { message, seconds } = RETRY_NOTICE.exec(stringOf(recordOf(content).text) ?? "")?.groups ?? {};
         if (message === undefined) return recordOf(_meta).retry === true;

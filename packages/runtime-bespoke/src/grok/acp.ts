@@ -9,6 +9,7 @@ import {
 } from "@understudy/runtime-cli-generic/internal";
 import { busiestModel } from "../model-usage.ts";
 import { planSettings } from "./plan.ts";
+import { PlanFilter } from "./plan-filter.ts";
 
 const SETTINGS_FILE = "home/config.toml";
 /** These wait for a person, or start a turn when there is none. */
@@ -49,6 +50,7 @@ export const grokAcp: AcpDialect = {
     const { outputSchema } = first.request;
     const tools = toolsOf(first);
     const agentProfile = { name: "understudy", description: "Coding agent", tools, disallowedTools: INTERACTIVE_TOOLS };
+    const plans = new PlanFilter();
     let isPrompting = false;
     let onTurnEnd = (): void => {};
     return {
@@ -78,6 +80,7 @@ export const grokAcp: AcpDialect = {
         const { tool_name: name, tool_input: input } = recordOf(rawInput);
         return known.name === undefined && title === "use_tool" ? { name: stringOf(name), input } : {};
       },
+      update: (update) => !plans.passes(update.sessionUpdate, update),
       async steer(text): Promise<void> {
         await agent.request("_x.ai/interject", { text });
         // One that came too late for the prompt starts a turn of its own.

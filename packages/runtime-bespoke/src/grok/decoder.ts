@@ -13,6 +13,7 @@ import {
 import { busiestModel } from "../model-usage.ts";
 import { RetriedText } from "../retried-text.ts";
 import { unwrapped } from "./failures.ts";
+import { PlanFilter } from "./plan-filter.ts";
 import { keptMessages } from "./session-file.ts";
 
 /** Under a terminal it may wait for a key that nobody will press. */
@@ -24,6 +25,7 @@ export class GrokDecoder implements CliDecoder {
   readonly #text: RetriedText;
   readonly #mapped: Required<CliDecoder>;
   readonly #startTimer: NodeJS.Timeout | undefined;
+  readonly #plans = new PlanFilter();
   #end: Fields = {};
   #lastTool: string | undefined;
   #hasRecords = false;
@@ -47,6 +49,7 @@ export class GrokDecoder implements CliDecoder {
   record(record: Fields): void {
     if (!this.#hasRecords) clearTimeout(this.#startTimer);
     this.#hasRecords = true;
+    if (!this.#plans.passes(record.type, record)) return;
     if (record.type === "end") this.#end = record;
     else if (record.type === "plan") this.#text.report.emit({ type: "plan", steps: planSteps(record.entries) });
     else if (record.type === "tool_call") this.#lastTool = stringOf(record.toolName) ?? "a tool";

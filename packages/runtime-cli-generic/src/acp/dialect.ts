@@ -38,7 +38,7 @@ export interface AcpQuirks {
    * `ends-prompt`: it needs no cancelling. `by-error`: it tells the model an error's message, and goes on.
    */
   readonly denial?: "ends-prompt" | "by-error";
-  /** It sends no `plan` update, so a plan is read from the call of its to-do tool. */
+  /** Its `plan` updates are missing or empty, so a plan is read from the call of its to-do tool. */
   readonly plansByTool?: boolean;
   /** The id of an empty session to load, in place of `session/new`. */
   newSession?(): Promise<string>;

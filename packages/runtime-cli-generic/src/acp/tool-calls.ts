@@ -1,6 +1,6 @@
+import { resolve } from "node:path";
 import type { ToolAction } from "@understudy/core";
 import { compact, type Fields, isRecord, recordOf, recordsOf, stringOf } from "@understudy/core/internal";
-import { planOfCall } from "../generic/plan-steps.ts";
 import { actionOfKind, kindOfTool } from "../generic/tool-action.ts";
 import type { TurnState } from "../generic/turn-state.ts";
 import { unifiedDiff } from "../generic/unified-diff.ts";
@@ -95,7 +95,9 @@ export class ToolCalls {
     if (kind === "other" || kind === "fetch") return action;
     const diffs = recordsOf(fields.content).filter(({ type }) => type === "diff");
     const told = [...recordsOf(fields.locations), ...diffs].flatMap(({ path }) => stringOf(path) ?? []);
-    const paths = action.paths?.length ? action.paths : [...new Set(told)];
+    // One file may be named both ways, and a move names a second.
+    const byFile = new Map([...told, ...(action.paths ?? [])].map((path) => [resolve(turn.cwd, path), path]));
+    const paths = [...byFile.values()];
     const diff = action.diff ?? diffs.map(diffOf).join("");
     return { kind, ...(paths.length > 0 && { paths }), ...(diff && { diff }) };
   }
@@ -108,9 +110,9 @@ export class ToolCalls {
   #finish(call: OpenCall, output: string | undefined, isError: boolean): void {
     this.#open.delete(call.key);
     const isDenied = typeof call.answer === "string";
-    this.#state.finishTool(call.key, isDenied ? String(call.answer) : output, isError || isDenied);
-    const steps = this.#quirks.plansByTool && !isError && planOfCall(call.facts.name ?? "", call.facts.input);
-    if (steps) this.#state.report.emit({ type: "plan", steps });
+    const hasFailed = isError || isDenied;
+    const reported = this.#state.finishTool(call.key, isDenied ? String(call.answer) : output, hasFailed);
+    if (reported && !hasFailed && this.#quirks.plansByTool) this.#state.takePlan(reported);
   }
 }
 

@@ -12,6 +12,7 @@ import { ToolCalls } from "./tool-calls.ts";
 import { textBlock, usageOf } from "./wire.ts";
 
 const NO_MAPPING: OutputMapping = { format: "jsonl", rules: [] };
+const EMPTY: CliFailure = { kind: "protocol", scope: "request", message: "It gave an empty answer." };
 const CARRY_ON = "Carry on with the task.";
 
 export interface AgentSession extends AgentLine {
@@ -121,7 +122,8 @@ export class AcpTurn {
       this.#steer();
     }
     if (!isOwnSession) return;
-    if (kind === "plan") state.report.emit({ type: "plan", steps: planSteps(update.entries) });
+    if (kind === "plan" && !this.#session.quirks.plansByTool)
+      state.report.emit({ type: "plan", steps: planSteps(update.entries) });
     const text = stringOf(recordOf(update.content).text);
     if (!text || (kind !== "agent_message_chunk" && kind !== "agent_thought_chunk")) return;
     if (kind === "agent_thought_chunk") state.text.reasoning(text);
@@ -156,12 +158,13 @@ export class AcpTurn {
   }
 
   #outcomeOf({ stopReason }: Fields): TurnOutcome {
-    const { error, isCutOff, text, model, usage, output, costUsd } = this.#state;
+    const { error, isCutOff, text, model, usage, costUsd } = this.#state;
     const failure = error ?? (isCutOff ? CUT_OFF : stopFailure(stopReason));
     if (failure) return { failure };
+    if (!text.answer.trim()) return { failure: EMPTY };
     text.release();
     const sessionTotals = this.#mapping.cumulativeUsage && hasUsage(usage) ? { usage } : undefined;
-    return { text: text.answer, output, model, costUsd, sessionId: this.#session.id, sessionTotals };
+    return { text: text.answer, model, costUsd, sessionId: this.#session.id, sessionTotals };
   }
 }
 

@@ -3,7 +3,6 @@ import type { FailurePaths, Match, OutputMapping, OutputRule } from "@understudy
 import { addUsage, countOf, hasUsage, isRecord, parseJson, sumOf } from "@understudy/core/internal";
 import type { RetryNotice } from "../flow/driver.ts";
 import { keyEnding, matcher, reader } from "./paths.ts";
-import { planOfCall } from "./plan-steps.ts";
 import { fillText } from "./template.ts";
 import type { TurnState } from "./turn-state.ts";
 
@@ -75,8 +74,7 @@ function toolResult(paths: NonNullable<OutputRule["toolResult"]>): Action {
   return (record, state) => {
     const id = asText(readId(record));
     const call = id === undefined ? undefined : state.finishTool(id, asText(readOutput(record)), isError(record));
-    const steps = call && !isError(record) && planOfCall(call.name, call.input);
-    if (steps) state.report.emit({ type: "plan", steps });
+    if (call && !isError(record)) state.takePlan(call);
   };
 }
 

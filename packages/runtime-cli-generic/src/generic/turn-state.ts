@@ -1,8 +1,10 @@
 import type { ToolAction, Usage } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
-import { addUsage, hasUsage, usageSince } from "@understudy/core/internal";
+import { addUsage, hasUsage, recordOf, stringOf, usageSince } from "@understudy/core/internal";
 import type { CliFailure, CliTurn, Report } from "../flow/driver.ts";
 import { AnswerText } from "./answer-text.ts";
+import { planOfCall, planSteps } from "./plan-steps.ts";
+import { type Todo, todosAfter } from "./sql-todos.ts";
 import { toolAction } from "./tool-action.ts";
 
 export interface ReportedCall {
@@ -27,6 +29,7 @@ export class TurnState {
   /** Each running call as it was reported, by the CLI's own id. */
   readonly #runningTools = new Map<string, ReportedCall>();
   readonly #usedIds = new Set<string>();
+  #todos: ReadonlyMap<string, Todo> = new Map();
   answer: string | undefined;
   output: unknown;
   costUsd: number | undefined;
@@ -106,6 +109,14 @@ export class TurnState {
     this.#runningTools.delete(own);
     if (call) this.report.emit({ type: "tool-result", id: call.id, output, isError });
     return call;
+  }
+
+  /** Tells the plan that a call has set, if it has set one. */
+  takePlan({ name, input }: ReportedCall): void {
+    const todos = name === "sql" ? todosAfter(this.#todos, stringOf(recordOf(input).query) ?? "") : undefined;
+    this.#todos = todos ?? this.#todos;
+    const steps = todos ? planSteps([...todos.values()]) : planOfCall(name, input);
+    if (steps) this.report.emit({ type: "plan", steps });
   }
 
   /** A CLI that was told no usage reports zeros, which are left out. */

@@ -2,7 +2,7 @@ import { compact, countOf, type Fields, recordOf, stringOf } from "@understudy/c
 import type { CliTurn } from "../../flow/driver.ts";
 import { rulesOf } from "../../generic/rules.ts";
 import type { TurnState } from "../../generic/turn-state.ts";
-import { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS } from "../dialect.ts";
+import { type AcpDialect, type AcpQuirks, type AgentLine, APPROVAL_WAIT_MS } from "../dialect.ts";
 
 /** Events of its print mode, which the entry's rules read. Over ACP alone, a failed turn looks like an answer. */
 const MAPPED_EVENTS = ["model.call_failure", "session.error", "session.mcp_servers_loaded", "assistant.message"];
@@ -26,26 +26,30 @@ export const copilot: AcpDialect = {
       noShell: { args: ["--deny-tool=shell", "--disallow-temp-dir"] },
     },
   },
-  quirks({ entry }: CliTurn): AcpQuirks {
+  quirks({ entry, resume, request, access }: CliTurn, agent: AgentLine): AcpQuirks {
     /** The event that the next update stands for. */
     let latest: Fields = {};
     return {
       meta: { client: { "github.com/copilot": { events: EVENTS } } },
       usesClientFiles: false,
       denial: "ends-prompt",
+      plansByTool: true,
+      async configure(): Promise<void> {
+        // A loaded session keeps the --allow-all of an earlier turn.
+        if (!resume || (access.tools === "full-access" && !request.approve)) return;
+        await agent.request("session/set_config_option", { configId: "allow_all", value: "off" });
+      },
       notification(method, event, state): void {
         if (method !== "github.com/copilot/sessionEvent") return;
         latest = event;
-        if (event.type === "assistant.usage") takeUsage(recordOf(event.data), state);
+        if (event.type === "assistant.usage") takeUsage(event, state);
         else if (entry.output && MAPPED_EVENTS.includes(String(event.type))) rulesOf(entry.output).stdout(event, state);
       },
-      update({ sessionUpdate, entries }): boolean {
-        // It sends an empty plan whenever it cannot read its to-do list.
-        if (sessionUpdate === "plan") return Array.isArray(entries) && entries.length === 0;
+      update({ sessionUpdate }): boolean {
         const source = TEXT_EVENTS.get(String(sessionUpdate));
         if (source === undefined) return false;
         // Its own notices come as the model's text, but follow no event of the model's.
-        const isModels = latest.type === source && recordOf(latest.data).parentToolCallId === undefined;
+        const isModels = latest.type === source && !isSubagents(latest);
         latest = {};
         return !isModels;
       },
@@ -57,8 +61,13 @@ export const copilot: AcpDialect = {
   },
 };
 
-function takeUsage(data: Fields, state: TurnState): void {
+function isSubagents({ agentId, data }: Fields): boolean {
+  return (agentId ?? recordOf(data).parentToolCallId) !== undefined;
+}
+
+function takeUsage(event: Fields, state: TurnState): void {
+  const data = recordOf(event.data);
   const fields = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"];
   state.addUsage(compact(Object.fromEntries(fields.map((field) => [field, countOf(data[field])]))));
-  if (data.parentToolCallId === undefined) state.isCutOff = data.finishReason === "length";
+  if (!isSubagents(event)) state.isCutOff = data.finishReason === "length";
 }

@@ -51,12 +51,11 @@ export const kimi: AcpDialect = {
     return {
       // In a Git repository it writes unasked, whatever its rules say, unless the write goes through us.
       usesClientFiles: first.request.approve !== undefined,
-      async configure({ configOptions }, sessionId): Promise<void> {
+      async configure(_, sessionId): Promise<void> {
         log = `${first.home}/sessions/*/${sessionId}/agents/main/wire.jsonl`;
-        const current = (id: string): unknown => recordsOf(configOptions).find((one) => one.id === id)?.currentValue;
-        const set = (configId: string, value: string): unknown =>
-          current(configId) === value || agent.request("session/set_config_option", { configId, value });
-        // The user's settings, or the session's earlier turns, may have chosen a mode that asks nothing.
+        const set = (configId: string, value: string) =>
+          agent.request("session/set_config_option", { configId, value });
+        // A session from print mode asks nothing, although it is said to be in the default mode.
         await set("mode", first.request.approve ? "default" : "auto");
         if (first.model && !first.credential?.apiKey) await set("model", first.model);
       },
@@ -82,10 +81,10 @@ async function planKimi(first: CliTurn): Promise<Invocation> {
 }
 
 /** Until a call is allowed, its input is only the JSON text that the model has written so far. */
-function identify({ rawInput, content, status }: Fields, known: CallFacts): CallFacts {
-  if (rawInput !== undefined) return { isForming: false };
-  const text = status === "in_progress" ? stringOf(recordOf(recordsOf(content)[0]?.content).text) : undefined;
-  const input = known.isForming && text?.endsWith("}") ? parseJson(text) : undefined;
+function identify({ rawInput, content, sessionUpdate }: Fields, known: CallFacts): CallFacts {
+  if (rawInput !== undefined || known.isForming === false) return { isForming: false };
+  const text = sessionUpdate ? stringOf(recordOf(recordsOf(content)[0]?.content).text) : undefined;
+  const input = text?.endsWith("}") ? parseJson(text) : undefined;
   return { input, isForming: true };
 }
 

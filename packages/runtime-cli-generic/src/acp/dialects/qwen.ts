@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { type Fields, recordOf, sleep, stringOf } from "@understudy/core/internal";
-import type { CliTurn } from "../../flow/driver.ts";
+import { type Fields, recordOf, recordsOf, sleep, stringOf } from "@understudy/core/internal";
 import { rulesOf } from "../../generic/rules.ts";
 import { watchRecords } from "../../generic/side-files.ts";
-import { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS } from "../dialect.ts";
+import type { TurnState } from "../../generic/turn-state.ts";
+import { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS, type PromptWatch } from "../dialect.ts";
 import { usageOf } from "../wire.ts";
 
 /** Its log of a request may be written after the prompt's answer. */
@@ -50,7 +50,7 @@ export const qwen: AcpDialect = {
       },
     },
   },
-  quirks: ({ tmp, entry }: CliTurn): AcpQuirks => ({
+  quirks: (): AcpQuirks => ({
     usesClientFiles: false,
     denial: "ends-prompt",
     identify: ({ _meta }: Fields) => ({ name: stringOf(recordOf(_meta).toolName) }),
@@ -62,14 +62,29 @@ export const qwen: AcpDialect = {
     },
     request: (method, takeSteering) =>
       method === "craft/drainMidTurnQueue" ? { messages: takeSteering() } : undefined,
-    watch(state) {
-      const rules = entry.output && rulesOf(entry.output);
-      const log = watchRecords(join(tmp, "api"), (record) => rules?.watch(record, state));
-      async function finish(): Promise<void> {
-        log.poll();
-        if (state.isCutOff) await sleep(LOG_DELAY_MS);
-      }
-      return { finish, stop: log.stop };
-    },
+    watch: watchLog,
   }),
 };
+
+/** Over ACP it retries in silence. Only its log of requests tells, and that has no error for a reply that broke off. */
+function watchLog(state: TurnState): PromptWatch {
+  const { tmp, entry } = state.turn;
+  let wasUncounted = false;
+  const log = watchRecords(join(tmp, "api"), (record) => {
+    if (entry.output) rulesOf(entry.output).watch(record, state);
+    const { choices, usage } = recordOf(recordOf(record).response);
+    const reply = recordsOf(choices)[0]?.message;
+    const { content, tool_calls: calls } = recordOf(reply);
+    // An endpoint may count no tokens at all, but then such a reply is the last.
+    const isUncounted = reply !== undefined && !calls && recordOf(usage).total_tokens === 0;
+    if ((reply && !calls && !content) || (isUncounted && wasUncounted)) {
+      state.report.retrying({ kind: "protocol", message: "The reply was empty or broke off.", silentRecovery: true });
+    }
+    wasUncounted = isUncounted;
+  });
+  async function finish(): Promise<void> {
+    log.poll();
+    if (state.isCutOff) await sleep(LOG_DELAY_MS);
+  }
+  return { finish, stop: log.stop };
+}
