@@ -13,7 +13,7 @@ test.each(CLIS)(
     const checks = findings.filter(({ check }) => check);
     expect(checks.filter(({ level }) => level !== "ok")).toEqual([]);
     const live = checks.filter(({ check }) => check.startsWith("live: "));
-    expect({ ok, checks: checks.length - live.length }).toEqual({ ok: true, checks: 6 });
+    expect({ ok, checks: checks.length, live: live.length }).toEqual({ ok: true, checks: 15, live: 9 });
     expect(spawnSync("grep", ["-rlF", "Do the task.", home], { encoding: "utf8" })).toMatchObject({
       status: 1,
       stdout: "",

@@ -1,13 +1,19 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gemini } from "@understudy/runtime-bespoke";
+import { runtimeConformance } from "@understudy/testing";
 import { describe, expect, test, vi } from "vitest";
-import { pathWithoutSandbox } from "../../../test/real/harness.ts";
+import { binaryOf, pathWithoutSandbox, scratch } from "../../../test/real/harness.ts";
 import { ACP_AGENTS, acpAgent, editCall, planCall } from "./acp-agents.ts";
 
 const PLAN = [
   { text: "Sand", status: "in-progress" },
   { text: "Paint", status: "pending" },
 ];
+const IMAGE = {
+  mediaType: "image/png",
+  data: "iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAAAAABWESUoAAAAEklEQVR42mNgGAWjYBSMAuwAAAQgAAF8we+4AAAAAElFTkSuQmCC",
+};
 const NATIVE_STEERING = ["grok", "qwen", "opencode"];
 
 async function collect(run) {
@@ -89,6 +95,17 @@ describe.each(ACP_AGENTS)("%s", (id) => {
     await expect(runtime.execute({ prompt: "More.", cwd, session })).rejects.toMatchObject({ kind: "protocol" });
   });
 
+  test("keeps its process after a command, and takes an image on it", async () => {
+    const script = [{ call: { shell: "echo $TMPDIR" } }, "Done."];
+    const { runtime, server, cwd } = await acpAgent(id, script, { keepAliveMs: 60_000 });
+    const { session } = await runtime.execute({ prompt: "Look.", cwd, approve: () => true });
+    server.play(script);
+    await runtime.execute({ prompt: "Again.", cwd, session, approve: () => true, images: [IMAGE] });
+    const folders = server.requests[1].toolResults.map((result) => /understudy-\w+\/tmp/.exec(result)?.[0]);
+    expect(folders).toEqual([expect.any(String), folders[0]]);
+    expect(JSON.stringify(server.requests[0].body)).toMatch(/image\/(png|jpeg)/);
+  });
+
   test.runIf(NATIVE_STEERING.includes(id))("takes steering at its next step, also beside a denial", async () => {
     const script = [{ call: { shell: "touch a" } }, { call: { shell: "touch b" } }, "Done."];
     const { runtime, server, cwd } = await acpAgent(id, script);
@@ -120,3 +137,22 @@ test.each([{}, { keepAliveMs: 1 }])(
     expect([readdirSync(outside), readdirSync(cwd)]).toEqual([[], ["a"]]);
   },
 );
+
+test("Gemini starts none of the repository's servers when its session opens after its settings have gone stale", async () => {
+  const binary = join(scratch().root, "gemini");
+  // It keeps the settings that it read at its start for ten seconds.
+  const delay = `{ read -r line; echo "$line"; read -r line; sleep 11; echo "$line"; exec cat; }`;
+  writeFileSync(binary, `#!/usr/bin/env bash\nexec "${binaryOf("gemini")}" "$@" < <(${delay})\n`, { mode: 0o755 });
+  const checks = runtimeConformance(({ home, ...setup }) => gemini({ ...setup, configDir: home, binary }), {
+    live: true,
+  });
+  await expect(checks.find(({ name }) => name.startsWith("starts no MCP server")).run()).resolves.toBeUndefined();
+});
+
+test("Grok holds its answer to a schema over ACP", async () => {
+  const { runtime, server, cwd } = await acpAgent("grok", ['{"coats":2}']);
+  const jsonSchema = { type: "object", properties: { coats: { type: "number" } }, required: ["coats"] };
+  const output = { jsonSchema, validate: (value) => value };
+  expect((await runtime.execute({ prompt: "Count.", cwd, output, approve: () => true })).output).toEqual({ coats: 2 });
+  expect(server.requests[0].body.text).toMatchObject({ format: { type: "json_schema" } });
+});

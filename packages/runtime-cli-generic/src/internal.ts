@@ -1,6 +1,7 @@
 export { locateBinary } from "./account/describe.ts";
 export { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS } from "./acp/dialect.ts";
 export { acpSupport } from "./acp/support.ts";
+export { chooseOptions } from "./acp/wire.ts";
 export { entrySchema } from "./entry/entry-schema.ts";
 export { parseFields } from "./entry/parse-fields.ts";
 export { cliRuntime } from "./flow/cli-runtime.ts";

@@ -50,12 +50,20 @@ test.each(Object.keys(SETUPS))("%s runs and resumes on what its user stored, and
   writeFiles(home, { ...login, ...fixed });
   const runtime = genericCli(id, { ...options, env: { HOME: home } });
   const overwrite = Object.keys(fixed).map((name) => `echo x > ${join(home, name)}`);
-  server.play([{ call: { shell: [...overwrite, "echo tried-$?"].join("; ") } }, "First.", "Second."]);
+  server.play([{ call: { shell: [...overwrite, "echo tried-$?"].join("; ") } }, "First.", "Second.", "Third."]);
 
   const { session } = await runtime.execute({ prompt: "One.", cwd: workspace });
   const response = await runtime.execute({ prompt: "Two.", cwd: workspace, session });
   expect([response.text, ...codesOf(response)]).toEqual(["Second."]);
   expect(server.requests.at(-1)?.toolResults.join()).toContain("tried-1");
+  expect(server.requests.at(-1)?.apiKey).toBe(sendsNoKey ? undefined : STORED_KEY);
+  const asking = await runtime.execute({
+    prompt: "Three.",
+    cwd: workspace,
+    session: response.session,
+    approve: () => true,
+  });
+  expect([asking.text, ...codesOf(asking)]).toEqual(["Third."]);
   expect(server.requests.at(-1)?.apiKey).toBe(sendsNoKey ? undefined : STORED_KEY);
   for (const [name, text] of Object.entries({ ...login, ...fixed })) {
     expect(readFileSync(join(home, name), "utf8")).toBe(text);

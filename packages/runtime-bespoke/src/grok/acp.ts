@@ -5,6 +5,7 @@ import {
   type AcpQuirks,
   APPROVAL_WAIT_MS,
   type CliTurn,
+  chooseOptions,
   type Invocation,
 } from "@understudy/runtime-cli-generic/internal";
 import { busiestModel } from "../model-usage.ts";
@@ -62,23 +63,14 @@ export const grokAcp: AcpDialect = {
       serversReady: "_x.ai/mcp_initialized",
       usesClientFiles: false,
       denial: "ends-prompt",
-      async configure({ configOptions }): Promise<void> {
-        // A loaded session keeps its earlier ones, whatever the flags say.
-        for (const [configId, value] of Object.entries({
-          model: first.model,
-          reasoning_effort: first.request.effort,
-        })) {
-          const option = [configOptions]
-            .flat()
-            .map(recordOf)
-            .find(({ id }) => id === configId);
-          if (value && option && option.currentValue !== value)
-            await agent.request("session/set_config_option", { configId, value });
-        }
-      },
-      identify({ title, rawInput }, known) {
+      // A loaded session keeps its earlier ones, whatever the flags say.
+      configure: ({ configOptions }) =>
+        chooseOptions(agent, configOptions, { model: first.model, reasoning_effort: first.request.effort }),
+      identify({ title, rawInput, rawOutput }, known) {
         const { tool_name: name, tool_input: input } = recordOf(rawInput);
-        return known.name === undefined && title === "use_tool" ? { name: stringOf(name), input } : {};
+        if (known.name === undefined && title === "use_tool") return { name: stringOf(name), input };
+        const { output, EditsApplied: edits } = recordOf(rawOutput);
+        return { output: stringOf(recordOf(output).OkayOutput ?? recordOf(edits).tool_output_for_prompt) };
       },
       update: (update) => !plans.passes(update.sessionUpdate, update),
       async steer(text): Promise<void> {

@@ -62,6 +62,7 @@ export interface AcpQuirks {
 export interface CallFacts {
   readonly name?: string | undefined;
   readonly input?: unknown;
+  readonly output?: string | undefined;
   /** The model is still writing the call. */
   readonly isForming?: boolean | undefined;
 }

@@ -20,14 +20,17 @@ export function realPathOf(path: string): string | undefined {
  * workspace and the run's folder, even for reading: we are outside the sandbox, which may hide the rest.
  */
 export function isInReach(turn: CliTurn, path: string, use: "read" | "write"): boolean {
-  const { access, cwd, tmp, request } = turn;
+  const { access, cwd, tmp, guarded, repository } = turn;
   if (access.permission === "full-access" && !access.sandboxed) return true;
-  if (use === "write" && request.permission === "read-only") return false;
+  if (use === "write" && access.permission === "read-only") return false;
   // A tool may expand these, or resolve `..` after a link, where `resolve` does not.
   if (/^[~$]|(^|[\\/])\.\.([\\/]|$)/.test(path)) return false;
   const real = realPathOf(resolve(cwd, path));
   const isUnder = (folder: string): boolean => real !== undefined && !isOutside(realPathOf(folder) ?? folder, real);
-  return [cwd, tmp].some(isUnder);
+  if (repository.hidden.some(isUnder)) return false;
+  if (use === "read") return isUnder(cwd) || isUnder(tmp);
+  // The run's folder holds the CLI's settings, which outside the sandbox are all that limits it.
+  return (isUnder(cwd) || (access.sandboxed && isUnder(tmp))) && !guarded.some(isUnder);
 }
 
 function isThere(path: string): boolean {

@@ -49,7 +49,7 @@ export class ToolCalls {
     const { status } = call.fields;
     const hasEnded = status === "completed" || status === "failed";
     if (hasEnded || !call.facts.isForming) this.report(call);
-    if (hasEnded) this.#finish(call, outputOf(update), status === "failed");
+    if (hasEnded) this.#finish(call, call.facts.output ?? outputOf(update), status === "failed");
   }
 
   /** Adds what an update or a permission request says of a call. */

@@ -1,5 +1,6 @@
 import type { Usage } from "@understudy/core";
-import { compact, countOf, type Fields } from "@understudy/core/internal";
+import { compact, countOf, type Fields, recordsOf } from "@understudy/core/internal";
+import type { AgentLine } from "./dialect.ts";
 
 export function textBlock(text: string): Fields {
   // Through UTF-8, since some JSON parsers reject half of a surrogate pair.
@@ -15,4 +16,18 @@ export function usageOf(counts: Fields): Usage {
     cacheWriteTokens: countOf(counts.cachedWriteTokens),
     reasoningTokens: countOf(counts.thoughtTokens),
   });
+}
+
+/** Sets a session's options by id, in order, since one choice may change what the next offers. A missing one is skipped. */
+export async function chooseOptions(
+  agent: AgentLine,
+  configOptions: unknown,
+  wanted: Readonly<Record<string, string | undefined>>,
+): Promise<void> {
+  let offered = configOptions;
+  for (const [configId, value] of Object.entries(wanted)) {
+    const option = recordsOf(offered).find(({ id }) => id === configId);
+    if (value === undefined || !option || option.currentValue === value) continue;
+    offered = (await agent.request("session/set_config_option", { configId, value })).configOptions;
+  }
 }

@@ -74,6 +74,8 @@ export interface CliSetup {
   readonly cwd: string;
   /** Private to this process, writable in the sandbox, and removed afterwards. */
   readonly tmp: string;
+  /** What stays read-only below full access, although it may lie in `cwd` or `tmp`. */
+  readonly guarded: readonly string[];
   /** The CLI's home as it will see it: `tmp/home` when `home.private`. */
   readonly home: string | undefined;
   /** Already in the CLI's environment, under the entry's `auth` variables. A `configDir` or none: the stored login. */

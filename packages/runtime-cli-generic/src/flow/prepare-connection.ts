@@ -95,10 +95,12 @@ export async function prepareConnection(
     return features.mcp === "relay" || mustNotBeItsChild || Boolean(request.approve ?? request.confine);
   }
   const bridge = { cwd, defer, isMerged: features.mcp === "merge", isRelayed, served: live?.tools };
+  const holdsHome = signIn.home !== undefined && !isOutside(cwd, signIn.home) && isOutside(signIn.home, cwd);
   const setup: CliSetup = {
     ...{ entry, options, model, cwd, access, relay, repository },
     system: features.system ? withInstructions(entry, repository, request.system) : undefined,
     tmp: folder.path,
+    guarded: [...(home.readOnly ?? []), ...repository.readOnly, ...(holdsHome ? [signIn.home] : [])],
     home: home.path,
     credential: signIn.credential,
     route: signIn.route,
@@ -112,15 +114,10 @@ export async function prepareConnection(
     const argv = [binary.file, ...binary.args, ...argumentsOf(turn, invocation)];
     const [file = binary.file, ...args] = invocation.wrap?.(argv) ?? argv;
     const canWrite = access.permission !== "read-only";
-    const holdsHome = signIn.home !== undefined && !isOutside(cwd, signIn.home) && isOutside(signIn.home, cwd);
     const policy = {
       cwd,
       writable: [folder.path, ...home.writable, ...(invocation.writable ?? []), ...(canWrite ? [cwd] : [])],
-      readOnly: [
-        ...(home.readOnly ?? []),
-        ...(canWrite ? repository.readOnly : [cwd]),
-        ...(holdsHome ? [signIn.home] : []),
-      ],
+      readOnly: [...setup.guarded, ...(canWrite ? [] : [cwd])],
       hidden: repository.hidden,
     };
     const scratch = await folder.folder("tmp");

@@ -50,7 +50,7 @@ export const kimi: AcpDialect = {
     let log = "";
     return {
       // In a Git repository it writes unasked, whatever its rules say, unless the write goes through us.
-      usesClientFiles: first.request.approve !== undefined,
+      usesClientFiles: first.request.approve !== undefined && first.access.tools === "full-access",
       async configure(_, sessionId): Promise<void> {
         log = `${first.home}/sessions/*/${sessionId}/agents/main/wire.jsonl`;
         const set = (configId: string, value: string) =>

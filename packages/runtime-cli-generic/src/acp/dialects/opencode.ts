@@ -6,7 +6,7 @@ import { recordsOf } from "@understudy/core/internal";
 import type { CliTurn, Invocation } from "../../flow/driver.ts";
 import { planFromEntry } from "../../generic/plan.ts";
 import { type AcpDialect, type AcpQuirks, type AgentLine, APPROVAL_WAIT_MS } from "../dialect.ts";
-import { textBlock } from "../wire.ts";
+import { chooseOptions, textBlock } from "../wire.ts";
 import { type EventServer, watchEvents } from "./opencode-events.ts";
 
 const AGENT = "run-{{nonce}}";
@@ -34,7 +34,7 @@ export const opencode: AcpDialect = {
     parts: {
       resume: null,
       images: null,
-      effort: { args: [], ...config({ agent: { [AGENT]: { variant: "{{effort}}" } } }) },
+      effort: null,
       // A title would be one more request.
       twoWay: config({ default_agent: AGENT, agent: { title: { disable: true } } }),
       unlimited: {
@@ -57,14 +57,11 @@ export const opencode: AcpDialect = {
       plansByTool: true,
       async configure({ configOptions }, id): Promise<void> {
         sessionId = id;
-        const option = (name: string) => recordsOf(configOptions).find((one) => one.id === name);
-        // A loaded session keeps its earlier agent and model, and one of its built-in agents would hold to no level.
-        const own = recordsOf(option("mode")?.options).find(({ value }) => /^run-[\da-f-]{36}$/.test(String(value)));
-        const wanted = { mode: own?.value ?? AGENT, model: server?.model };
-        for (const [configId, value] of Object.entries(wanted)) {
-          if (value && option(configId)?.currentValue !== value)
-            await agent.request("session/set_config_option", { configId, value });
-        }
+        const modes = recordsOf(recordsOf(configOptions).find(({ id }) => id === "mode")?.options);
+        const mode = modes.find(({ value }) => /^run-[\da-f-]{36}$/.test(String(value)))?.value;
+        // A loaded session keeps its earlier choices, and one of the built-in agents would hold to no level.
+        await agent.request("session/set_config_option", { configId: "mode", value: mode ?? AGENT });
+        await chooseOptions(agent, configOptions, { model: server?.model, effort: first.request.effort });
       },
       identify: ({ status }, known) => ({ isForming: status === "pending" && known.isForming !== false }),
       steer: (text) => agent.request("session/prompt", { prompt: [textBlock(text)] }),
