@@ -42,7 +42,7 @@ export const kimi: AcpDialect = {
     args: ["acp"],
     modelSelection: { form: "none" },
     promptEscapes: { command: { pattern: "^\\s*/" } },
-    parts: { resume: null, agent: null, readTools: null, agentBody: null },
+    parts: { resume: null, agent: null, readTools: null, agentBody: null, noSkills: null },
   },
   asking: { mcp: { http: { toolTimeoutMs: APPROVAL_WAIT_MS } } },
   plan: planKimi,
@@ -65,7 +65,7 @@ export const kimi: AcpDialect = {
   },
 };
 
-/** An agent file is for print mode only, so here its settings limit the tools. */
+/** An agent file and `--skills-dir` are for print mode only, so here its settings limit the tools. */
 async function planKimi(first: CliTurn): Promise<Invocation> {
   const invocation = await planFromEntry({ ...first, model: first.credential?.apiKey ? first.model : undefined });
   const { tools } = first.access;
@@ -75,7 +75,7 @@ async function planKimi(first: CliTurn): Promise<Invocation> {
   const settings = parse(new TextDecoder().decode(await readFile(file).catch(() => new Uint8Array())));
   // On a login this is a link to the user's own file.
   await rm(file, { force: true });
-  const limits = { ...(enabled && { enabled: [...enabled, "mcp__*"] }), disabled: INTERACTIVE_TOOLS };
+  const limits = { ...(enabled && { enabled: [...enabled, "mcp__*"] }), disabled: [...INTERACTIVE_TOOLS, "Skill"] };
   await first.writeFile(SETTINGS_FILE, stringify({ ...settings, tools: limits }));
   return invocation;
 }
