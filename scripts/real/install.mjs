@@ -20,6 +20,7 @@ const SYSTEM_PACKAGES = {
   "redis-server": "redis-server",
   chromium: "chromium",
   openssl: "openssl",
+  python3: "python3",
   "gnome-keyring-daemon": "gnome-keyring",
   "dbus-daemon": "dbus-daemon",
   "dbus-send": "dbus-bin",
@@ -28,7 +29,7 @@ const SYSTEM_PACKAGES = {
 /** Installs whatever the real tests need and this machine lacks. Throws an error that says what to do by hand. */
 export function installRealParts() {
   installAgentClis();
-  installSystemPrograms(["redis-server", "chromium"]);
+  installSystemPrograms(["redis-server", "chromium", "python3"]);
   installSystemPrograms(["openssl", "gnome-keyring-daemon", "dbus-daemon", "dbus-send"]);
   installFromConda(llamaDir, "llama-server", "llama.cpp=*=cpu*");
   installFromConda(oldestNodeDir, "node", "nodejs=20");

@@ -1,4 +1,4 @@
-import type { Home } from "@understudy/agent";
+import type { Home, HomeOptions } from "@understudy/agent";
 import { AgentError } from "@understudy/core";
 import { EXIT } from "./exit-codes.ts";
 import { note, print, printJson } from "./terminal/output.ts";
@@ -16,7 +16,7 @@ export interface Invocation<Flags = object> {
   /** Fires on Ctrl-C, SIGTERM and SIGHUP, and when stderr is closed. */
   readonly signal: AbortSignal;
   /** Opens the accounts, state and registry on first use, and shows their warnings. */
-  home(): Promise<Home>;
+  home(options?: Pick<HomeOptions, "runtimes">): Promise<Home>;
   /** Prints the result on stdout: `value` with --json, else the text. */
   report(value: unknown, text: () => string): void;
 }
@@ -47,7 +47,7 @@ export async function invoke(command: Command, operands: readonly string[], flag
     operands,
     flags,
     signal: controller.signal,
-    home: () => (home ??= open(flags)),
+    home: (options) => (home ??= open(flags, options)),
     report: (value, text) => (flags.json ? printJson(value) : print(text())),
   };
   try {
@@ -64,14 +64,14 @@ export async function invoke(command: Command, operands: readonly string[], flag
   }
 }
 
-async function open({ home: folder, store }: GlobalFlags): Promise<Home> {
+async function open({ home: folder, store }: GlobalFlags, options: HomeOptions = {}): Promise<Home> {
   if (store && URL.canParse(store) && new URL(store).password) {
     throw invalid(
       "Every user of this machine can read a command line. Put an address with a password in UNDERSTUDY_STORE.",
     );
   }
   const { openHome } = await import("@understudy/agent");
-  const home = await openHome({ home: folder, store });
+  const home = await openHome({ ...options, home: folder, store });
   for (const { message } of home.warnings) note(`warning: ${message}`, "yellow");
   return home;
 }

@@ -18,6 +18,8 @@ export async function main(args: readonly string[]): Promise<number> {
     if (isUsage && (thrown.exitCode === 0 || thrown.code === "commander.help")) return 0;
     const { reportFailure } = await import("./terminal/report-failure.ts");
     const { exitCodeOf } = await import("./exit-codes.ts");
-    return exitCodeOf(reportFailure(thrown, { isUsage, json: args.includes("--json") }));
+    return exitCodeOf(
+      reportFailure(thrown, { isUsage, json: args.includes("--json"), events: args.includes("--events") }),
+    );
   }
 }

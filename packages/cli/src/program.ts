@@ -41,8 +41,29 @@ export function buildProgram(perform: Perform): Commander {
     return command.action(() => perform(load, command.args, command.optsWithGlobals()));
   }
 
-  add(
-    program,
+  /** A command that runs a chain, with the flags that choose and limit one. */
+  function addChain(usage: string, description: string, load: Load, ...shown: string[]): Commander {
+    return add(program, usage, description, load, ...shown)
+      .option("--runtime <ids>", "the chain, in order (default: the installed CLIs that have a credential)", list)
+      .addOption(new commander.Option("--agent <path>", "an agent.toml, or its folder").conflicts("runtime"))
+      .option("--model <id>", "for the runtime that it belongs to; the others get their own")
+      .option("--effort <level>", "low, medium, high, xhigh or max", keyword)
+      .option("--cwd <folder>", "where to work (default: here; with --agent, its folder)")
+      .option("--permission <level>", "read-only, workspace-write (default) or full-access", keyword)
+      .option(
+        "--trust-workspace",
+        "load the repository's skills, subagents and .mcp.json, whose servers run unconfined",
+      )
+      .option("--system <text>", "added to the system prompt")
+      .option("--wait", "when every runtime is limited, wait for the earliest reset")
+      .option("--tenant <name>", "record the spend under this name")
+      .option("--max-cost <usd>", "stop at this cost, over all attempts", dollars)
+      .option("--timeout <time>", "limit the whole run, such as 90s or 10m", durationMs)
+      .option("--idle-timeout <time>", "move on from a runtime that is silent this long", durationMs)
+      .option("--standby", "start the next agent while the current one works, so that it takes over sooner");
+  }
+
+  addChain(
     "run [prompt]",
     "run a task; the answer goes to stdout and progress to stderr",
     async () => (await import("./commands/run.ts")).run,
@@ -51,27 +72,25 @@ export function buildProgram(perform: Perform): Commander {
     'understudy run "Fix the build" --check "npm test" --retries 1 --rollback --isolate --patch fix.patch',
     'understudy run "And add a test for it" --session chat.json',
   )
-    .option("--runtime <ids>", "the chain, in order (default: the installed CLIs that have a credential)", list)
-    .addOption(new commander.Option("--agent <path>", "an agent.toml, or its folder").conflicts("runtime"))
-    .option("--model <id>", "for the runtime that it belongs to; the others get their own")
-    .option("--effort <level>", "low, medium, high, xhigh or max", keyword)
-    .option("--cwd <folder>", "where to work (default: here; with --agent, its folder)")
-    .option("--permission <level>", "read-only, workspace-write (default) or full-access", keyword)
-    .option("--trust-workspace", "load the repository's skills, subagents and .mcp.json, whose servers run unconfined")
-    .option("--system <text>", "added to the system prompt")
     .option("--image <file>", "attach a PNG, JPEG, GIF or WebP; repeatable", repeated)
     .option("--session <file>", "continue the conversation in this file, and keep it current")
     .option("--run-id <id>", "keep the run in the store: the same command continues it, or prints its result")
-    .option("--wait", "when every runtime is limited, wait for the earliest reset")
     .option("--check <command>", "accept an answer only when this shell command exits with 0")
     .option("--retries <count>", "how often a failed --check goes back to the same agent (default: 0)", wholeNumber)
     .option("--rollback", "undo an agent's edits when it stops or fails --check")
     .option("--isolate", "work in a private copy, and leave the folder alone")
     .option("--patch <file>", "save the changes there, for git apply")
-    .option("--tenant <name>", "record the spend under this name")
-    .option("--max-cost <usd>", "stop at this cost, over all attempts", dollars)
-    .option("--timeout <time>", "limit the whole run, such as 90s or 10m", durationMs)
-    .option("--idle-timeout <time>", "move on from a runtime that is silent this long", durationMs);
+    .option("--ask", "ask before each call that can change something")
+    .option("--events", "print each event as a line of JSON, ending with run-end");
+
+  addChain(
+    "chat",
+    "talk with a chain of agents, approving what they do",
+    async () => (await import("./commands/chat.ts")).chat,
+    "understudy chat --runtime claude,codex --session chat.json",
+  )
+    .option("--session <file>", "continue the conversation in this file, and keep it current")
+    .option("--no-ask", "let the agents act without asking, within --permission");
 
   add(
     program,

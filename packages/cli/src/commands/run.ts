@@ -1,15 +1,11 @@
-import {
-  AgentError,
-  type AgentRequest,
-  type AgentRuntime,
-  defineChain,
-  type Effort,
-  type Permission,
-} from "@understudy/core";
+import { AgentError, type AgentRequest, type AgentResponse } from "@understudy/core";
 import { checkRequest, savingSession } from "@understudy/core/internal";
 import { EXIT } from "../exit-codes.ts";
-import type { Invocation } from "../invocation.ts";
+import { type Invocation, invalid } from "../invocation.ts";
+import { askAtKeyboard } from "../run/ask.ts";
+import { type ChainFlags, openAgent, settingsOf } from "../run/chain-flags.ts";
 import { readImage } from "../run/files.ts";
+import { SessionFile } from "../run/session-file.ts";
 import { showRun } from "../run/show-run.ts";
 import {
   chainOptionsOf,
@@ -19,55 +15,36 @@ import {
   type WorkspaceFlags,
 } from "../run/workspace-flags.ts";
 import { readStdin } from "../terminal/input.ts";
-import { note } from "../terminal/output.ts";
+import { Keyboard } from "../terminal/keyboard.ts";
+import { note, printJsonLine } from "../terminal/output.ts";
 
-interface RunFlags extends WorkspaceFlags {
-  readonly runtime?: readonly string[];
-  readonly agent?: string;
-  readonly model?: string;
-  readonly effort?: Effort;
-  readonly cwd?: string;
-  readonly permission?: Permission;
-  readonly trustWorkspace?: boolean;
-  readonly system?: string;
+interface RunFlags extends ChainFlags, Omit<WorkspaceFlags, "permission"> {
   readonly image?: readonly string[];
-  readonly session?: string;
   readonly runId?: string;
-  readonly wait?: boolean;
-  readonly tenant?: string;
-  readonly maxCost?: number;
-  readonly timeout?: number;
-  readonly idleTimeout?: number;
+  readonly ask?: boolean;
+  readonly events?: boolean;
 }
 
 export async function run(invocation: Invocation<RunFlags>): Promise<number | undefined> {
   const { flags, report, signal } = invocation;
+  if (flags.events && flags.json) throw invalid("Choose one of --events and --json.");
   // Checked here first, so that a slip in a flag is not hidden behind "no agent is installed".
   const asked = checkRequest(await requestOf(invocation), "understudy");
-  const options = await chainOptionsOf(flags);
-  const file = flags.session
-    ? await (await import("../run/session-file.ts")).SessionFile.open(flags.session, signal)
-    : undefined;
+  const file = flags.session ? await SessionFile.open(flags.session, signal) : undefined;
   try {
     const request = file
       ? savingSession(checkRequest({ ...asked, session: file.session }, "understudy"), file.save)
       : asked;
-    const home = await invocation.home();
-    const described = flags.agent === undefined ? undefined : await home.loadAgent(flags.agent, { chain: options });
-    const chain = described ?? (await home.registry.chain(flags.runtime, options));
-    const agent = await isolatedIfAsked(flags.wait ? waiting(chain) : chain, flags);
-    const cwd = request.cwd ?? (flags.isolate ? described?.dir : undefined);
-    const shown = showRun(agent.stream({ ...request, cwd }), home.warnings, (patch) => keepUndone(home.dir, patch));
-    const response = await shown.catch(async (error: unknown) => {
-      if (AgentError.is(error)) await reportFiles(error, flags);
-      throw error;
-    });
+    const response = await perform(invocation, request);
     const arePatchesSaved = await reportFiles(response, flags);
     await file?.save(response.session);
-    report(response, () => response.text);
+    if (flags.events) await printJsonLine({ type: "run-end", response });
+    else report(response, () => response.text);
     return file?.failure || !arePatchesSaved ? EXIT.failed : undefined;
   } catch (error) {
-    if (AgentError.is(error) && error.session && error.attempts.length > 0) await file?.save(error.session);
+    if (!AgentError.is(error)) throw error;
+    await reportFiles(error, flags);
+    if (error.session && error.attempts.length > 0) await file?.save(error.session);
     throw error;
   } finally {
     await file?.close();
@@ -75,21 +52,37 @@ export async function run(invocation: Invocation<RunFlags>): Promise<number | un
   }
 }
 
-function waiting(runtime: AgentRuntime): AgentRuntime {
-  return defineChain({ id: runtime.id, waitForReset: true, members: () => [{ runtime }] });
+async function perform(invocation: Invocation<RunFlags>, request: AgentRequest): Promise<AgentResponse> {
+  const { flags } = invocation;
+  const { agent: chain, dir } = await openAgent(invocation, {
+    chain: await chainOptionsOf({ ...flags, json: flags.json || flags.events }),
+  });
+  const [agent, home] = [await isolatedIfAsked(chain, flags), await invocation.home()];
+  const keyboard = flags.ask ? new Keyboard() : undefined;
+  try {
+    const cwd = request.cwd ?? (flags.isolate ? dir : undefined);
+    const run = agent.stream({ ...request, cwd, approve: keyboard && askAtKeyboard(keyboard) });
+    return await showRun(run, {
+      alreadyShown: home.warnings,
+      keepUndone: (patch) => keepUndone(home.dir, patch),
+      async onEvent(event) {
+        // `run-end` waits until the session and the patch are saved. A program that has stopped reading has left.
+        if (flags.events && event.type !== "run-end" && !(await printJsonLine(event))) run.abort();
+      },
+    });
+  } finally {
+    keyboard?.close();
+  }
 }
 
 async function requestOf({ operands: [typed], flags, signal }: Invocation<RunFlags>): Promise<AgentRequest> {
-  const { model, effort, permission, system, tenant, runId } = flags;
   const readsStdin = typed === "-" || (typed === undefined && !process.stdin.isTTY);
+  if (readsStdin && flags.ask) throw invalid("--ask reads your answers from stdin, so give the prompt as the operand.");
   return {
-    ...{ model, effort, permission, system, tenant, runId, signal },
+    ...settingsOf(flags),
     prompt: readsStdin ? await readStdin(signal) : (typed ?? ""),
-    cwd: flags.cwd ?? (flags.agent === undefined ? process.cwd() : undefined),
     images: flags.image && (await Promise.all(flags.image.map(readImage))),
-    trustWorkspace: flags.trustWorkspace,
-    maxCostUsd: flags.maxCost,
-    timeoutMs: flags.timeout ?? (flags.wait ? Infinity : undefined),
-    idleTimeoutMs: flags.idleTimeout,
+    runId: flags.runId,
+    signal,
   };
 }

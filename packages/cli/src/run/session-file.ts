@@ -1,6 +1,5 @@
 import { access, constants, realpath } from "node:fs/promises";
 import { dirname } from "node:path";
-import { writePrivate } from "@understudy/agent/internal";
 import type { Session } from "@understudy/core";
 import { messageOf, sleep } from "@understudy/core/internal";
 import { invalid } from "../invocation.ts";
@@ -71,6 +70,7 @@ export class SessionFile {
       note(`warning: ${this.#path} was changed during this run, so this turn is saved in ${aside}.`, "yellow");
       [this.#path, this.#text] = [aside, ""];
     }
+    const { writePrivate } = await import("@understudy/agent/internal");
     await writePrivate(this.#path, text);
     this.#text = text;
   }

@@ -8,32 +8,52 @@ import { type StatusLine, withStatusLine } from "../terminal/status-line.ts";
 const TAIL_LENGTH = 300;
 const DETAIL_LENGTH = 100;
 
+export interface ShowOptions {
+  readonly alreadyShown?: readonly { readonly message: string }[];
+  /** Saves what a rollback undid, and says where. */
+  keepUndone?(patch: string): Promise<string>;
+  onEvent?(event: AgentEvent): Promise<void>;
+}
+
 /** Follows a run on stderr. The answer is not streamed to stdout, because a failover could not take it back. */
 export async function showRun(
   run: AgentRun,
-  alreadyShown: readonly { readonly message: string }[] = [],
-  keepUndone?: (patch: string) => Promise<string>,
+  { alreadyShown = [], keepUndone, onEvent }: ShowOptions = {},
 ): Promise<AgentResponse> {
   await withStatusLine("starting", async (line) => {
     const show = narrator(line, new Set(alreadyShown.map(({ message }) => message)));
+    const questions = new Set<string>();
     for await (const event of run) {
       show(event);
-      if (event.type !== "rollback") continue;
-      line.note(
-        joined(["↩ its edits were undone", event.patch && (await keepUndone?.(event.patch))], ", and "),
-        "yellow",
-      );
+      if (event.type === "approval-request") questions.add(event.id);
+      if (event.type === "approval-result") questions.delete(event.id);
+      if (event.type === "attempt-end") questions.clear();
+      line.pause(questions.size > 0);
+      if (event.type === "rollback") {
+        line.note(
+          joined(["↩ its edits were undone", event.patch && (await keepUndone?.(event.patch))], ", and "),
+          "yellow",
+        );
+      }
+      await onEvent?.(event);
     }
   });
   const response = await run.response;
-  const { usage, costUsd, durationMs } = response;
-  const tokens =
-    usage.inputTokens !== undefined && `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens) ?? "?"} out`;
-  note(joined([`✓ ${nameOf(response)} answered in ${(durationMs / 1000).toFixed(1)}s`, tokens, usd(costUsd)]), "green");
+  note(summaryOf(response), "green");
   return response;
 }
 
-function narrator(line: StatusLine, shownWarnings: Set<string>): (event: AgentEvent) => void {
+export function summaryOf(response: AgentResponse): string {
+  const { usage, costUsd, durationMs } = response;
+  const tokens =
+    usage.inputTokens !== undefined && `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens) ?? "?"} out`;
+  return joined([`✓ ${nameOf(response)} answered in ${(durationMs / 1000).toFixed(1)}s`, tokens, usd(costUsd)]);
+}
+
+export function narrator(
+  line: Pick<StatusLine, "text" | "note">,
+  shownWarnings: Set<string>,
+): (event: AgentEvent) => void {
   let last: string | undefined;
   let text = "";
   return (event) => {

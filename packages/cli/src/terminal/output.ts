@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable, printableJson } from "./printable.ts";
+import { printable, spelledOut } from "./printable.ts";
 
 export type Tone = "dim" | "bold" | "green" | "yellow" | "red";
 
@@ -10,7 +10,14 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${printableJson(value)}\n`);
+  process.stdout.write(`${spelledOut(JSON.stringify(value, null, 2))}\n`);
+}
+
+/** Resolves when the line has left, so that a slow reader slows the run. False when nobody reads any more. */
+export function printJsonLine(value: unknown): Promise<boolean> {
+  return new Promise((resolve) =>
+    process.stdout.write(`${spelledOut(JSON.stringify(value))}\n`, (error) => resolve(!error)),
+  );
 }
 
 /** A line on stderr, coloured only on a terminal that takes colour and without `NO_COLOR`. */

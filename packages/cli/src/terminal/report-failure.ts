@@ -1,10 +1,13 @@
 import { AgentError } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
 import { clock } from "./format.ts";
-import { note, printJson } from "./output.ts";
+import { note, printJson, printJsonLine } from "./output.ts";
 
-/** Says what went wrong on stderr, and with --json also on stdout. */
-export function reportFailure(thrown: unknown, { isUsage, json }: { isUsage: boolean; json: boolean }): AgentError {
+/** Says what went wrong on stderr, and with --json or --events also on stdout. */
+export function reportFailure(
+  thrown: unknown,
+  { isUsage, json, events }: { isUsage?: boolean; json?: boolean; events?: boolean } = {},
+): AgentError {
   const message = isUsage ? usageMessage(messageOf(thrown)) : messageOf(thrown);
   const error = AgentError.is(thrown)
     ? thrown
@@ -12,6 +15,7 @@ export function reportFailure(thrown: unknown, { isUsage, json }: { isUsage: boo
   note(error.kind === "aborted" ? "Interrupted." : `error: ${summary(error)}`, "red");
   if (error.sideEffects) note("Something may have been changed already: look before you run it again.", "yellow");
   if (json) printJson({ error });
+  else if (events) void printJsonLine({ type: "run-end", error });
   return error;
 }
 

@@ -13,10 +13,17 @@ export class StatusLine {
   readonly #startedAt = Date.now();
   readonly #timer = this.#isLive ? setInterval(() => this.#draw(), FRAME_MS) : undefined;
   text = "";
+  #isPaused = false;
 
   note(text: string, tone?: Tone): void {
     this.#clear();
     note(text, tone);
+  }
+
+  /** While a question is open, the line is the person's. */
+  pause(isPaused: boolean): void {
+    if (isPaused && !this.#isPaused) this.#clear();
+    this.#isPaused = isPaused;
   }
 
   stop(): void {
@@ -25,6 +32,7 @@ export class StatusLine {
   }
 
   #draw(): void {
+    if (this.#isPaused) return;
     const elapsedMs = Date.now() - this.#startedAt;
     const head = `${FRAMES[Math.floor(elapsedMs / FRAME_MS) % FRAMES.length]} ${Math.floor(elapsedMs / 1000)}s `;
     const room = Math.max(1, (process.stderr.columns || 80) - head.length - 1);

@@ -1,0 +1,69 @@
+import {
+  type AgentRequest,
+  type AgentRuntime,
+  type ChainOptions,
+  defineChain,
+  type Effort,
+  type Permission,
+} from "@understudy/core";
+import type { Invocation } from "../invocation.ts";
+
+/** The flags that choose and limit a chain, which every command that runs one takes. */
+export interface ChainFlags {
+  readonly runtime?: readonly string[];
+  readonly agent?: string;
+  readonly model?: string;
+  readonly effort?: Effort;
+  readonly cwd?: string;
+  readonly permission?: Permission;
+  readonly trustWorkspace?: boolean;
+  readonly system?: string;
+  readonly tenant?: string;
+  readonly maxCost?: number;
+  readonly timeout?: number;
+  readonly idleTimeout?: number;
+  readonly wait?: boolean;
+  readonly standby?: boolean;
+}
+
+/** Long enough to read an answer and type the next message. */
+const KEEP_ALIVE_MS = 600_000;
+
+/** What the flags say of each request. */
+export function settingsOf(flags: ChainFlags): Omit<AgentRequest, "prompt"> {
+  const { model, effort, permission, trustWorkspace, system, tenant } = flags;
+  return {
+    ...{ model, effort, permission, trustWorkspace, system, tenant },
+    cwd: flags.cwd ?? (flags.agent === undefined ? process.cwd() : undefined),
+    maxCostUsd: flags.maxCost,
+    timeoutMs: flags.timeout ?? (flags.wait ? Infinity : undefined),
+    idleTimeoutMs: flags.idleTimeout,
+  };
+}
+
+export interface AgentOptions {
+  /** Keeps the CLIs running between turns. Close the agent afterwards. */
+  readonly isConversation?: boolean;
+  readonly chain?: ChainOptions;
+}
+
+/** The chain that the flags name, and with `--agent` that agent's folder. */
+export async function openAgent(
+  invocation: Invocation<ChainFlags>,
+  { isConversation, chain: given }: AgentOptions = {},
+): Promise<{ readonly agent: AgentRuntime; readonly dir?: string | undefined }> {
+  const { flags } = invocation;
+  const home = await invocation.home(isConversation ? await keepingAlive() : {});
+  const chain = { ...given, standby: flags.standby };
+  const described = flags.agent === undefined ? undefined : await home.loadAgent(flags.agent, { chain });
+  const runtime = described ?? (await home.registry.chain(flags.runtime, chain));
+  const members = [{ runtime }];
+  const agent = flags.wait ? defineChain({ id: runtime.id, waitForReset: true, members: () => members }) : runtime;
+  return { agent, dir: described?.dir };
+}
+
+async function keepingAlive(): Promise<Parameters<Invocation["home"]>[0]> {
+  const { CATALOG, RUNTIME_IDS } = await import("@understudy/core/catalog");
+  const clis = RUNTIME_IDS.filter((id) => CATALOG[id].binary);
+  return { runtimes: Object.fromEntries(clis.map((id) => [id, { keepAliveMs: KEEP_ALIVE_MS }])) };
+}
