@@ -1,17 +1,15 @@
 // One turn of Claude Code and of Codex at workspace-write, on the pinned binaries against the scripted server:
 // through Understudy, as the same command with no library, as the stock command, and through the vendor's SDK.
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { cache, clisDir } from "../scripts/real/paths.mjs";
+import { clisDir } from "../scripts/real/paths.mjs";
 import { compare, inFreshProcess, measure, measureCommand } from "./lib/index.mjs";
+import { importPeer, installPeers } from "./lib/peers.mjs";
 
 export const needs = "clis";
 
 const SDKS = { "@anthropic-ai/claude-agent-sdk": "0.3.358", "@openai/codex-sdk": "0.169.0" };
-const SDK_FOLDER = join(cache, "sdks");
 const TURNS = 4;
 const CPU_ROUNDS = 12;
 const API_KEY = "dummy-key-for-benchmarks";
@@ -23,17 +21,7 @@ const NO_ANALYTICS = "analytics.enabled=false";
 
 const binaryOf = (vendor) => join(clisDir, "node_modules/.bin", vendor);
 
-/** Without their optional packages, which are their own copies of the binaries. */
-export function prepare() {
-  const manifest = JSON.stringify({ private: true, dependencies: SDKS });
-  const done = join(SDK_FOLDER, "installed");
-  if (existsSync(done) && readFileSync(done, "utf8") === manifest) return;
-  mkdirSync(SDK_FOLDER, { recursive: true });
-  writeFileSync(join(SDK_FOLDER, "package.json"), manifest);
-  const args = ["install", "--omit=optional", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-  execFileSync("npm", args, { cwd: SDK_FOLDER, stdio: ["ignore", 2, 2] });
-  writeFileSync(done, manifest);
-}
+export const prepare = () => installPeers("sdks", SDKS);
 
 /** The mean of several turns, after one that loads whatever is loaded lazily. */
 async function perTurn(turn) {
@@ -132,12 +120,8 @@ function nativeCodex() {
   return join(folder, readdirSync(folder)[0], "bin/codex");
 }
 
-function importSdk(name, file) {
-  return import(pathToFileURL(join(SDK_FOLDER, "node_modules", name, file)));
-}
-
 export async function claudeSdk(url, cwd) {
-  const { query } = await importSdk("@anthropic-ai/claude-agent-sdk", "sdk.mjs");
+  const { query } = await importPeer("sdks", "@anthropic-ai/claude-agent-sdk/sdk.mjs");
   const options = {
     ...{ cwd, env: stockEnvironment(url), pathToClaudeCodeExecutable: binaryOf("claude") },
     ...{
@@ -157,7 +141,7 @@ export async function claudeSdk(url, cwd) {
 }
 
 export async function codexSdk(url, cwd) {
-  const { Codex } = await importSdk("@openai/codex-sdk", "dist/index.js");
+  const { Codex } = await importPeer("sdks", "@openai/codex-sdk/dist/index.js");
   const codex = new Codex({
     codexPathOverride: nativeCodex(),
     baseUrl: `${url}/v1`,

@@ -9,6 +9,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { STOCK_CLIS } from "../test/real/stock-clis.mjs";
+import { fallbackFor, runtimeFor } from "./lib/clis.mjs";
 import { compare } from "./lib/index.mjs";
 
 export const needs = "clis";
@@ -44,17 +45,6 @@ export default async function failoverBenchmark() {
     }
   }
   return rows;
-}
-
-function fallbackFor(cli) {
-  return cli === "claude" ? "codex" : "claude";
-}
-
-async function runtimeFor(cli, url, apiKey) {
-  const bespoke = await import("@understudy/runtime-bespoke");
-  const { genericCli } = await import("@understudy/runtime-cli-generic");
-  const baseUrl = cli === "claude" || cli === "gemini" ? url : `${url}/v1`;
-  return bespoke[cli]?.({ baseUrl, apiKey }) ?? genericCli(cli, { baseUrl, apiKey, model: "scripted" });
 }
 
 async function timeFailover(cli, { label, error, kind, oauthToken }) {
