@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { PINNED_CLIS } from "../scripts/real/paths.mjs";
 import { conversationOn, fallbackFor, runtimeFor, timeTurn } from "./lib/clis.mjs";
-import { compare } from "./lib/index.mjs";
+import { compare, inFreshProcess } from "./lib/index.mjs";
 
 export const needs = "clis";
 
@@ -38,8 +38,30 @@ export default async function liveBenchmark() {
       { name: `${cli}, taking over`, value: standby.ms, baseline: cold.ms, against, atMost: standbyTarget },
       { name: `${cli}, an idle connection`, value: turns.idleMb, unit: "MB" },
     );
+    if (cli !== "claude") continue;
+    const { earlyMb, lateMb } = await inFreshProcess(import.meta.url, "heapOverTurns", [cli]);
+    const heap = { value: lateMb, baseline: earlyMb, unit: "MB", against: "after 50", atMost: 1.1 };
+    rows.push({ name: `${cli}, the host's heap after 200 turns on one connection`, ...heap });
   }
   return rows;
+}
+
+export async function heapOverTurns(cli) {
+  const { scriptedServer } = await import("@understudy/testing");
+  const server = await scriptedServer([ANSWER]);
+  const runtime = await runtimeFor(cli, server.url, API_KEY, { keepAliveMs: 600_000 });
+  const turn = conversationOn(runtime, { prompt: PROMPT, cwd: newFolder() });
+  async function heapAfter(turns) {
+    for (let count = 0; count < turns; count++) await turn();
+    // The server's own record of the requests is not the host's doing.
+    server.requests.length = 0;
+    server.sideRequests.length = 0;
+    globalThis.gc();
+    return process.memoryUsage().heapUsed / 2 ** 20;
+  }
+  const sizes = { earlyMb: await heapAfter(50), lateMb: await heapAfter(150) };
+  await Promise.all([runtime.close(), server.close()]);
+  return sizes;
 }
 
 async function laterTurns(cli) {

@@ -208,6 +208,19 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
   });
 });
 
+test("claude stops at the maxCostUsd of a later turn, which counts none of the earlier ones", async () => {
+  const usage = { inputTokens: 100_000, outputTokens: 10 };
+  const script = [
+    { text: "One.", usage },
+    { call: { shell: "sleep 0.2" }, usage },
+  ];
+  const { runtime, cwd } = await live("claude", script, { keepAliveMs: 60_000 });
+  const { session, costUsd: stepUsd = Number.NaN } = await runtime.execute({ prompt, cwd });
+  const error = await failureOf(runtime.execute({ prompt, cwd, session, maxCostUsd: 1.5 * stepUsd }));
+  expect(error.kind).toBe("budget_exceeded");
+  expect(error.costUsd).toBeCloseTo(2 * stepUsd);
+});
+
 describe("codex alone", () => {
   const PRICED = { prices: { [CATALOG.codex.models?.[0] ?? ""]: { input: 1, output: 1 } } };
 

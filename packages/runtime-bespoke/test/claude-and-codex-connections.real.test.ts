@@ -87,7 +87,7 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
   });
 
   test("an idle one lets its host exit, and ends with it", async () => {
-    const { server, cwd, outside: TMPDIR } = await live(vendor);
+    const { server, cwd, home, outside: TMPDIR } = await live(vendor);
     const options = { ...KEPT, apiKey: API_KEY, baseUrl: urlFor(vendor, server.url) };
     const given = JSON.stringify({ vendor, options, request: { prompt, cwd }, withTool: true });
     const program = fileURLToPath(new URL("./host.ts", import.meta.url));
@@ -97,6 +97,8 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     expect([JSON.parse(output), code]).toEqual([{ text: "Done." }, 0]);
     await expect.poll(() => leftoverProcesses(cwd), SLOWLY).toEqual([]);
     await expect.poll(() => readdirSync(TMPDIR).filter((name) => name.startsWith("understudy-")), SLOWLY).toEqual([]);
+    const files = readdirSync(home, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".jsonl"));
+    expect(files.some((name) => readFileSync(join(home, name), "utf8").includes('"Done."'))).toBe(true);
   });
 
   test.each([true, false])("on standby it asks and touches nothing (then needed: %s)", async (isNeeded) => {
@@ -172,4 +174,24 @@ test("codex reads none of the user's settings or rules, and leaves them as they 
   expect(JSON.stringify(server.requests[0]?.body)).not.toContain("Planted.");
   expect(readFileSync(join(home, ".codex/config.toml"), "utf8")).toBe(config);
   expect(existsSync(join(home, ".codex/understudy/config.toml"))).toBe(false);
+});
+
+test("codex is not kept while a subagent that it did not wait for works on", async () => {
+  const spawning = { tool: "spawn_agent", input: { task_name: "sub", message: "Subtask.", fork_turns: "none" } };
+  let isSubagentAsking = false;
+  const { runtime, cwd } = await live(
+    "codex",
+    async ({ messages, toolResults }) => {
+      if (!messages.some(({ text }) => text.includes(prompt))) {
+        isSubagentAsking = true;
+        return { delayMs: Number.POSITIVE_INFINITY };
+      }
+      if (toolResults.length === 0) return { call: spawning };
+      await vi.waitUntil(() => isSubagentAsking, SLOWLY);
+      return "Done.";
+    },
+    KEPT,
+  );
+  expect((await runtime.execute({ prompt, cwd })).text).toBe("Done.");
+  expect(processesIn(cwd)).toEqual([]);
 });

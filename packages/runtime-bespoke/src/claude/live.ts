@@ -11,6 +11,7 @@ import {
 } from "@understudy/runtime-cli-generic/internal";
 import { ClaudeDecoder } from "./decoder.ts";
 import { planClaude, userMessage } from "./plan.ts";
+import { RunningCost } from "./running-cost.ts";
 import { needsApproval } from "./tools.ts";
 
 /**
@@ -21,12 +22,13 @@ const APPROVAL_HOOK = { PreToolUse: [{ hookCallbackIds: ["approve"], timeout: 2_
 
 export const claudeLive: LiveDriver = {
   plan: planClaude,
-  connect: (first, send) => new ClaudeClient(first, send),
+  connect: (first, send, end) => new ClaudeClient(first, send, end),
 };
 
 interface RunningTurn {
   readonly decoder: ClaudeDecoder;
   readonly report: LiveReport;
+  readonly cost: RunningCost | undefined;
   /** The ids of the prompt and the steering messages that no `result` has covered yet. */
   readonly unanswered: Set<unknown>;
   end(outcome: TurnOutcome): void;
@@ -36,10 +38,12 @@ interface RunningTurn {
 class ClaudeClient implements LiveClient {
   readonly #first: CliTurn;
   readonly #send: (message: unknown) => void;
+  readonly #end: () => void;
   #onOpened: ((response: Fields) => void) | undefined;
   #turn: RunningTurn | undefined;
 
-  constructor(first: CliTurn, send: (message: unknown) => void) {
+  constructor(first: CliTurn, send: (message: unknown) => void, end: () => void) {
+    this.#end = end;
     this.#first = first;
     this.#send = send;
   }
@@ -54,7 +58,7 @@ class ClaudeClient implements LiveClient {
   }
 
   async runTurn(turn: CliTurn, report: LiveReport): Promise<TurnOutcome> {
-    const { inbox } = turn.request;
+    const { inbox, maxCostUsd } = turn.request;
     const unanswered = new Set<unknown>();
     const say = (content: Pick<CliTurn, "prompt" | "images">): void => {
       const uuid = randomUUID();
@@ -67,7 +71,8 @@ class ClaudeClient implements LiveClient {
     const stopSteering = inbox?.onMessage(() => this.#turn && steer());
     try {
       return await new Promise((end) => {
-        this.#turn = { decoder: new ClaudeDecoder(turn, report), report, unanswered, end };
+        const cost = Number.isFinite(maxCostUsd) && !turn.relay ? new RunningCost(this.#send, report) : undefined;
+        this.#turn = { decoder: new ClaudeDecoder(turn, report), report, cost, unanswered, end };
         say(turn);
         steer();
       });
@@ -77,9 +82,12 @@ class ClaudeClient implements LiveClient {
   }
 
   record(record: Fields): void {
+    this.#turn?.cost?.record(record);
     if (record.type === "control_response") this.#onOpened?.(recordOf(record.response));
     else if (record.type === "control_request") void this.#answer(record.request_id, recordOf(record.request));
     else if (this.#turn) this.#follow(this.#turn, record);
+    // A turn that the model scheduled for itself.
+    else if (record.subtype === "init" || record.type === "stream_event") this.#end();
     // A session that cannot be resumed is told as a failed turn, before the handshake's answer.
     else if (record.type === "result") this.#onOpened?.({ error: [record.errors].flat().join("\n") });
   }

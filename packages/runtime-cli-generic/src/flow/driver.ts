@@ -254,8 +254,8 @@ export interface LiveDriver {
   /** Whether it asks us by calling `HOOK_TOOL` of `HOOK_SERVER`, which is then among `mcpServers`. */
   usesHook?(first: TurnRequest): boolean;
   plan(first: CliTurn): Invocation | Promise<Invocation>;
-  /** `send` writes one line of JSON to the CLI's stdin. */
-  connect(first: CliTurn, send: (message: unknown) => void): LiveClient;
+  /** `send` writes one line of JSON to the CLI's stdin. `end` ends the process: for one that sets to work unasked. */
+  connect(first: CliTurn, send: (message: unknown) => void, end: () => void): LiveClient;
 }
 
 /**
@@ -269,7 +269,7 @@ export interface LiveClient extends Omit<CliDecoder, "end"> {
   runTurn(turn: CliTurn, report: LiveReport): Promise<TurnOutcome>;
   /** Answers a call of `HOOK_TOOL`. */
   hook?(input: Record<string, unknown>): Promise<unknown>;
-  /** After a turn with tool calls: stop what they left running. If anything still is, the connection is not kept. */
+  /** Stops what the turn left running. If it rejects, or a process is still left, the connection is not kept. */
   rest?(): Promise<void>;
   /** The process has ended. */
   close?(): void;

@@ -1,28 +1,13 @@
-import { PassThrough } from "node:stream";
 import type { TurnRequest } from "@understudy/core";
-import { overrideEntry } from "@understudy/core/catalog";
-import { type Fields, untilAborted, whenAborted } from "@understudy/core/internal";
-import { type RunningProcess, startProcess } from "@understudy/process/internal";
+import { untilAborted, whenAborted } from "@understudy/core/internal";
 import { CleanUps } from "../flow/clean-ups.ts";
 import { type Conclusion, conclude, type Events, withUnseenEffects } from "../flow/conclude.ts";
-import type { Cli, CliExit, CliTurn, LiveClient, LiveDriver, TurnOutcome } from "../flow/driver.ts";
-import { LineFeeder, warnOfSkippedLine } from "../flow/line-feeder.ts";
-import { type PreparedConnection, prepareConnection } from "../flow/prepare-connection.ts";
+import type { Cli, CliExit, CliTurn, LiveDriver, TurnOutcome } from "../flow/driver.ts";
+import type { PreparedConnection } from "../flow/prepare-connection.ts";
 import { prepareTurn } from "../flow/prepare-turn.ts";
 import type { Start } from "../flow/print-turn.ts";
-import { Leftovers } from "./leftovers.ts";
+import { type LiveProcess, type ProcessScope, startLiveProcess } from "./live-process.ts";
 import { TurnChannel } from "./turn-channel.ts";
-import { TurnTools } from "./turn-tools.ts";
-
-interface Started {
-  readonly prepared: PreparedConnection;
-  readonly running: RunningProcess;
-  readonly client: LiveClient;
-  readonly feeder: LineFeeder;
-  readonly leftovers: Leftovers;
-  /** Settles with the handshake: `undefined` when it went well. */
-  readonly opened: Promise<TurnOutcome | undefined>;
-}
 
 export interface Opening {
   readonly first: TurnRequest;
@@ -47,15 +32,11 @@ export class Connection {
   readonly ended: AbortSignal;
   /** Its handshake went well, so a turn may have reached the CLI. */
   hasOpened = false;
-  readonly #input = new PassThrough();
   readonly #ending = new AbortController();
   readonly #cleanUps = new CleanUps();
-  readonly #tools: TurnTools;
-  readonly #started: Promise<Started | "session_lost">;
+  readonly #started: Promise<LiveProcess | "session_lost">;
   /** Those of the setup, which hold for every turn. */
   readonly #warnings = new Map<string, string>();
-  #running: RunningProcess | undefined;
-  #client: LiveClient | undefined;
   #channel: TurnChannel | undefined;
   /** Why its output could not be read. */
   #breakdown: { readonly error: unknown } | undefined;
@@ -66,11 +47,16 @@ export class Connection {
 
   constructor(cli: Cli, driver: LiveDriver, { first, rerun, after }: Opening) {
     this.ended = this.#ending.signal;
-    const ofNoTurn = { prompt: "", history: [], images: undefined, wholeRecord: undefined, inbox: undefined };
-    const request = { ...first, ...ofNoTurn, deadline: undefined, maxCostUsd: undefined, signal: this.ended };
-    const onHook = driver.usesHook?.(request) ? (input: Fields) => this.#client?.hook?.(input) : undefined;
-    this.#tools = new TurnTools(request, () => this.#channel, onHook);
-    this.#started = Promise.resolve(after).then(() => this.#start(cli, driver, request, rerun));
+    const scope: ProcessScope = {
+      ...{ rerun, signal: this.ended, defer: this.#cleanUps.defer },
+      warn: (code, message) => void this.#warnings.set(message, code),
+      channel: () => this.#channel,
+      end: (breakdown) => {
+        this.#breakdown ??= breakdown;
+        this.#ending.abort();
+      },
+    };
+    this.#started = Promise.resolve(after).then(() => startLiveProcess(cli, driver, first, scope));
     this.#started.catch(() => {});
   }
 
@@ -130,12 +116,12 @@ export class Connection {
   async rest(): Promise<boolean> {
     const started = await this.#started;
     if (started === "session_lost") return false;
-    const { prepared, running, client, feeder, leftovers } = started;
+    const { prepared, running, client, feeder, tools, leftovers } = started;
     feeder.forgetStderr();
     prepared.home.save();
-    await this.#tools.closeServers();
-    if (!this.#hasCalledTools) await leftovers.noteOwn();
-    else if (!(await isInTime(client.rest?.())) || (await leftovers.exist())) return false;
+    await tools.closeServers();
+    if (!(await isInTime(client.rest?.()))) return false;
+    if (await leftovers.remainAfter({ hasCalledTools: this.#hasCalledTools })) return false;
     running.keepHostAlive(false);
     return true;
   }
@@ -147,58 +133,15 @@ export class Connection {
   }
 
   async #shutDown(): Promise<void> {
-    this.#running?.keepHostAlive(true);
-    if (this.#hasAnswered && this.#running && !this.ended.aborted) {
-      this.#input.end();
-      await isInTime(this.#running.exited);
+    const mayExit = this.#hasAnswered && !this.ended.aborted;
+    if (!mayExit) this.#ending.abort();
+    const started = await this.#started.catch(() => undefined);
+    if (typeof started === "object") {
+      started.running.keepHostAlive(true);
+      if (mayExit) await isInTime(started.letExit());
     }
     this.#ending.abort();
-    await Promise.allSettled([this.#started]);
-    await this.#running?.stop();
     await this.#cleanUps.run();
-  }
-
-  async #start(cli: Cli, driver: LiveDriver, request: TurnRequest, rerun: boolean): Promise<Started | "session_lost"> {
-    const { defer } = this.#cleanUps;
-    const warn = (code: string, message: string): void => void this.#warnings.set(message, code);
-    defer(() => this.#tools.closeServers());
-    const entry = overrideEntry(cli.entry, driver.entry);
-    const live = { entry, lastingHome: driver.lastingHome, tools: this.#tools, current: () => this.#channel?.request };
-    const prepared = await prepareConnection(cli, request, { warn, defer, live });
-    if (prepared === "session_lost") return prepared;
-    const setup = await prepareTurn(prepared, request, { resume: prepared.resume, rerun, warn, defer });
-    const process = await prepared.processFor(setup, await driver.plan(setup));
-    const input = this.#input.on("error", () => {});
-    const running = await startProcess({ ...process, input });
-    this.#running = running;
-    const client = driver.connect(setup, (message) => void input.write(`${JSON.stringify(message)}\n`));
-    this.#client = client;
-    defer(() => client.close?.());
-    const feeder = new LineFeeder(client, () => {
-      const warnNow = (code: string, message: string): void =>
-        this.#channel?.report.emit({ type: "warning", code, message });
-      warnOfSkippedLine({ entry, warn: warnNow });
-    });
-    void this.#read(running, feeder);
-    const leftovers = new Leftovers(running, driver.helpers);
-    const opened = client.open().finally(() => (cli.options.keepAliveMs ? leftovers.noteOwn() : undefined));
-    opened.catch(() => {});
-    return { prepared, running, client, feeder, leftovers, opened };
-  }
-
-  async #read(running: RunningProcess, feeder: LineFeeder): Promise<void> {
-    try {
-      for await (const batch of running) {
-        const channel = this.#channel;
-        feeder.feed(batch, channel?.monitor ?? {});
-        // A log line is no sign of life: a CLI that only complains must still meet the idle timeout.
-        if (batch.stream === "stdout") channel?.touch();
-        await channel?.delivered();
-      }
-    } catch (error) {
-      if (!this.ended.aborted) this.#breakdown = { error };
-    }
-    this.#ending.abort();
   }
 
   /** A later turn continues the session that the process already holds. */
@@ -207,7 +150,7 @@ export class Connection {
     return { ...resume, id: resume.id.slice(0, resume.id.length - prepared.sessionTag.length) };
   }
 
-  async #outcomeOf(turn: CliTurn, { client, opened }: Started, { report }: TurnChannel): Promise<TurnOutcome> {
+  async #outcomeOf(turn: CliTurn, { client, opened }: LiveProcess, { report }: TurnChannel): Promise<TurnOutcome> {
     try {
       const failure = await untilAborted(opened, this.ended);
       this.ended.throwIfAborted();

@@ -5,6 +5,7 @@ export class Leftovers {
   readonly #running: RunningProcess;
   readonly #helpers: RegExp | undefined;
   #own = new Set<string>();
+  #isFirstTurn = true;
 
   constructor(running: RunningProcess, helpers: RegExp | undefined) {
     this.#running = running;
@@ -16,8 +17,11 @@ export class Leftovers {
     this.#own = new Set(await this.#members());
   }
 
-  async exist(): Promise<boolean> {
-    return (await this.#members()).some((member) => !this.#own.has(member));
+  async remainAfter({ hasCalledTools }: { readonly hasCalledTools: boolean }): Promise<boolean> {
+    // Some CLIs finish starting only at their first prompt.
+    if (this.#isFirstTurn && !hasCalledTools) await this.noteOwn();
+    this.#isFirstTurn = false;
+    return hasCalledTools && (await this.#members()).some((member) => !this.#own.has(member));
   }
 
   async #members(): Promise<string[]> {

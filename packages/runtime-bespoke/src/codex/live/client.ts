@@ -16,16 +16,19 @@ const UNUSED_NOTIFICATIONS = ["item/commandExecution/outputDelta", "item/fileCha
 export class CodexClient implements LiveClient {
   readonly #first: CliTurn;
   readonly #send: Send;
+  readonly #end: () => void;
   readonly #awaited = new Map<unknown, (response: Fields) => void>();
   readonly #usage = new UsageCounter();
   #lastId = 0;
   #threadId = "";
   #turn: CodexTurn | undefined;
-  #hadUnannouncedCall = false;
+  /** The running turn, or else the last. */
+  #latest: CodexTurn | undefined;
   /** A resumed thread ignores new `developerInstructions` (0.177.3), so they lead its first prompt. */
   #unsentSystem: string | undefined;
 
-  constructor(first: CliTurn, send: Send) {
+  constructor(first: CliTurn, send: Send, end: () => void) {
+    this.#end = end;
     this.#first = first;
     this.#send = send;
     this.#unsentSystem = first.resume && first.request.system;
@@ -58,6 +61,7 @@ export class CodexClient implements LiveClient {
     let input = [text(leadingWithSystem(this.#unsentSystem, prompt)), ...images.map(localImage)];
     this.#unsentSystem = undefined;
     this.#turn = turn;
+    this.#latest = turn;
     try {
       while (true) {
         const completed = turn.completion();
@@ -80,7 +84,6 @@ export class CodexClient implements LiveClient {
       return failureOf(error);
     } finally {
       this.#turn = undefined;
-      this.#hadUnannouncedCall = turn.mayHaveActed;
     }
   }
 
@@ -90,9 +93,10 @@ export class CodexClient implements LiveClient {
     return hookAnswer(call ? await this.#turn.ask(call) : true);
   }
 
-  /** A command that is still running outlives its turn. */
+  /** A subagent, a script and a command that are still running all outlive their turn. */
   async rest(): Promise<void> {
-    await this.#call("thread/backgroundTerminals/clean", { threadId: this.#threadId });
+    if (this.#latest?.mayWorkOn) throw new Error("Only the end of the process would stop it.");
+    if (this.#latest?.hasOpenCalls) await this.#call("thread/backgroundTerminals/clean", { threadId: this.#threadId });
   }
 
   record(record: Fields): void {
@@ -106,6 +110,8 @@ export class CodexClient implements LiveClient {
       const params = recordOf(record.params);
       this.#usage.notified(method, params);
       this.#turn?.notified(method, params);
+      // It sets itself further turns to reach a goal.
+      if (!this.#turn && (method === "turn/started" || method === "item/started")) this.#end();
     }
   }
 
@@ -114,7 +120,7 @@ export class CodexClient implements LiveClient {
   }
 
   mayHaveActed(): boolean {
-    return this.#turn?.mayHaveActed ?? this.#hadUnannouncedCall;
+    return this.#latest?.mayHaveActed === true;
   }
 
   /** A resumed thread would otherwise keep the folder and the access of its last turn. */

@@ -39,7 +39,7 @@ export function codexLive(allowSecretsInArgv: boolean): LiveDriver {
     helpers: /^codex-code-mode/,
     usesHook,
     plan: (first) => plan(first, allowSecretsInArgv),
-    connect: (first, send) => new CodexClient(first, send),
+    connect: (first, send, end) => new CodexClient(first, send, end),
   };
 }
 

@@ -27,6 +27,8 @@ const NO_OUTCOME = "Codex reported no outcome: its sandbox or its policy stopped
 
 /** Reads the notifications of one turn. A subagent's calls are the turn's too, but its text and failures are not. */
 export class CodexTurn {
+  /** It used a subagent. */
+  mayWorkOn = false;
   readonly #terms: Terms;
   readonly #report: LiveReport;
   readonly #retries: Retries;
@@ -52,6 +54,10 @@ export class CodexTurn {
 
   get mayHaveActed(): boolean {
     return this.#log.hasUnannouncedCall;
+  }
+
+  get hasOpenCalls(): boolean {
+    return [...this.#calls.values()].some((state) => state !== "ended");
   }
 
   completion(): Promise<TurnOutcome> {
@@ -82,6 +88,7 @@ export class CodexTurn {
 
   notified(method: unknown, params: Fields): void {
     const isOwn = (params.threadId ?? this.#terms.threadId) === this.#terms.threadId;
+    this.mayWorkOn ||= !isOwn;
     if (method === "item/started" || method === "item/completed") {
       this.#item(recordOf(params.item), method === "item/completed", isOwn);
     } else if (method === "thread/tokenUsage/updated") this.#endStep(isOwn);
