@@ -321,6 +321,9 @@ importers:
       '@understudy/process':
         specifier: workspace:*
         version: link:../packages/process
+      '@understudy/relay':
+        specifier: workspace:*
+        version: link:../packages/relay
       '@understudy/runtime-bespoke':
         specifier: workspace:*
         version: link:../packages/runtime-bespoke

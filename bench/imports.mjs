@@ -15,10 +15,11 @@ const PEERS = {
   "@openai/codex-sdk": "@openai/codex-sdk@0.169.0",
 };
 const SHARED = ["core", "pricing", "process", "mcp", "failover"];
+const HTTP = ["runtime-openai-compat", "runtime-direct-api"];
 const OURS = {
   "core alone": ["core"],
-  "CLI runtimes with failover": [...SHARED, "runtime-cli-generic", "runtime-bespoke"],
-  "HTTP runtimes with failover": [...SHARED, "runtime-openai-compat", "runtime-direct-api"],
+  "CLI runtimes with failover": [...SHARED, ...HTTP, "relay", "runtime-cli-generic", "runtime-bespoke"],
+  "HTTP runtimes with failover": [...SHARED, ...HTTP],
 };
 const IMPORTS = [
   ["@understudy/core/catalog", "core alone", 0.1],

@@ -54,6 +54,10 @@ export function buildProgram(perform: Perform): Commander {
         "--trust-workspace",
         "load the repository's skills, subagents and .mcp.json, whose servers run unconfined",
       )
+      .option("--relay", "keep API keys from the CLIs, and make --max-cost bind on all of them")
+      .option("--confine", "let the agent read only the folder and the system, and reach only its model")
+      .option("--allow-host <hosts>", "let it reach these too, such as example.com; implies --confine", list)
+      .option("--allow-read <path>", "let it read this too; repeatable; implies --confine", repeated)
       .option("--system <text>", "added to the system prompt")
       .option("--wait", "when every runtime is limited, wait for the earliest reset")
       .option("--tenant <name>", "record the spend under this name")

@@ -9,13 +9,16 @@ import { openEnclosure } from "../src/sandbox/enclosure.ts";
 import { checkSandbox } from "../src/sandbox/os-sandbox.ts";
 import { readAll, start } from "./children.ts";
 
-async function enclosed(script, { cwd, home, path = [], reads = [], ports = [] }) {
+async function enclosed(script, { cwd, home, path = [], reads = [], ports = [], readOnly = [] }) {
   const check = await checkSandbox();
   if (!check.works) throw new Error(check.reason);
   const env = { HOME: home, PATH: [...path, "/usr/bin", "/bin"].join(":") };
   const enclosure = await openEnclosure({ cwd, env, programs: [process.execPath], reads, ports });
   try {
-    const command = check.wrap({ file: "/bin/sh", args: ["-c", script] }, { cwd, writable: [cwd], enclosure });
+    const command = check.wrap(
+      { file: "/bin/sh", args: ["-c", script] },
+      { cwd, writable: [cwd], readOnly, enclosure },
+    );
     return await readAll(await start("", { cwd, env, command }));
   } finally {
     await enclosure.close();
@@ -66,14 +69,16 @@ test("a program on PATH has its files, and its neighbours stay hidden", async ()
   expect(stdout).toEqual(["tool's data"]);
 });
 
-test("a link in the workspace adds nothing, even on PATH or in reads", async () => {
+test("a link in the workspace adds nothing, even on PATH, in reads or as a path to protect", async () => {
   const { workspace: cwd, home } = scratch();
   const secret = plant(join(home, "private/bin/secret"), "secret", 0o755);
   mkdirSync(join(cwd, "tools"));
   symlinkSync(secret, join(cwd, "tools/program"));
   symlinkSync(dirname(secret), join(cwd, "bin"));
   const [path, reads] = [[join(cwd, "tools"), join(cwd, "bin")], [join(cwd, "bin")]];
-  expect((await enclosed(`cat ${secret}; echo ran`, { cwd, home, path, reads })).stdout).toEqual(["ran"]);
+  expect((await enclosed(`cat ${secret}; echo ran`, { cwd, home, path, reads, readOnly: reads })).stdout).toEqual([
+    "ran",
+  ]);
 });
 
 test("reaches only the listed ports, sees no other process, and leaves none", async () => {

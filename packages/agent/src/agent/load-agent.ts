@@ -8,6 +8,7 @@ import { homeAround, homeFolder } from "../home/home-folder.ts";
 import { homeRuntimes } from "../home/home-runtimes.ts";
 import { openStore } from "../home/open-store.ts";
 import { grantOf } from "./capabilities.ts";
+import { confineOf } from "./confine.ts";
 import type { Agent, LoadAgentOptions } from "./definition.ts";
 import { listOf } from "./file/values.ts";
 import { lineupOf } from "./lineup.ts";
@@ -54,6 +55,7 @@ async function assemble(
   const { permission } = grant;
   const { preferred, effort } = file.model ?? {};
   const name = basename(dir);
+  const confine = confineOf(file.capabilities ?? {}, dir);
   const mcpServers = mcpServersOf(file, dir);
   const { members, model } = await membersOf(blueprint);
   // A preferred model that is not the first member's still goes to whoever it belongs to.
@@ -62,7 +64,7 @@ async function assemble(
   const cwd = lineup.kinds.some(({ type }) => type === "cli") ? dir : undefined;
   const utilityModel = await utilityModelOf(blueprint, chain);
   const warnings = warningsSoFar();
-  const agent = withIdentity(chain, { cwd, model, effort, permission, mcpServers, warnings });
+  const agent = withIdentity(chain, { cwd, model, effort, permission, mcpServers, confine, warnings });
   return { ...agent, name, dir, permission, warnings, utility: utility(agent, { model: utilityModel }) };
 }
 

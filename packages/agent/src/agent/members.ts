@@ -40,7 +40,8 @@ export async function membersOf(blueprint: Blueprint): Promise<Members> {
   for (const kind of lineup.kinds) {
     const { settings: endpoint, only } = kind === addressed ? endpointOf(blueprint, kind) : { settings: {} };
     const preferred = await preferredModel(blueprint, kind, endpoint);
-    const settings = { ...endpoint, ...limitsOf(blueprint, kind), ...(preferred && { model: preferred }) };
+    const relay = kind.type === "cli" && file.runtime?.relay ? { relay: true } : {};
+    const settings = { ...endpoint, ...relay, ...limitsOf(blueprint, kind), ...(preferred && { model: preferred }) };
     const member = chainMember(runtimes, kind, settings, { only: only ?? listOf(file.model?.account_pool) });
     if (members.length === 0) model = preferred;
     members.push(kind.type === "cli" && grant.permission === "full-access" ? atFullAccess(member) : member);

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
-import type { AgentRequest, Chain, Effort, McpServer, Permission, Warning } from "@understudy/core";
+import type { AgentRequest, Chain, Confine, Effort, McpServer, Permission, Warning } from "@understudy/core";
 import { forwardEvents, quote, wrapRuntime } from "@understudy/core/internal";
+import { joinConfine } from "./confine.ts";
 
 /** What stays with an agent wherever it works. */
 export interface Identity {
@@ -10,6 +11,7 @@ export interface Identity {
   readonly effort: Effort | undefined;
   readonly permission: Permission;
   readonly mcpServers: Readonly<Record<string, McpServer>>;
+  readonly confine: Confine | undefined;
   readonly warnings: readonly Warning[];
 }
 
@@ -49,6 +51,7 @@ function withDefaults<T>(
     effort: request.effort ?? identity.effort,
     // A wider level is left unsaid: saying it would make the chain skip members that have no file tools.
     permission: request.permission ?? (identity.permission === "read-only" ? "read-only" : undefined),
+    confine: joinConfine(identity.confine, request.confine),
     mcpServers: hasServers ? { ...identity.mcpServers, ...request.mcpServers } : request.mcpServers,
   };
 }

@@ -30,6 +30,8 @@ export interface RegistryOptions {
   readonly accounts?: AccountPool | undefined;
   /** The cooldown after a limit that names no reset time. Default 2 minutes. */
   readonly cooldownMs?: number | undefined;
+  /** The `relay` option of every CLI that has no setting of its own. */
+  readonly relay?: boolean | undefined;
   /** Searched for binaries after `PATH`, and before the usual install folders. */
   readonly folders?: readonly string[] | undefined;
   /** The only folders to search, in place of all of those. Default: `UNDERSTUDY_PATH`, when it is set. */

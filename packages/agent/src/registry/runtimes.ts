@@ -29,6 +29,7 @@ export class Runtimes {
   /** The ids in `AGENT_HARNESS_CHAIN`, when it is set. */
   readonly chainOverride: readonly string[] | undefined;
   readonly #search: BinarySearch;
+  readonly #relay: boolean | undefined;
   readonly #settings = new Map<string, RuntimeSettings>();
 
   /** `options.runtimes` outrank `defaults`, setting by setting. */
@@ -39,6 +40,7 @@ export class Runtimes {
     this.store = options.store ?? memoryStore();
     this.accounts = options.accounts ?? accountPool({ store: this.store });
     this.cooldownMs = options.cooldownMs;
+    this.#relay = options.relay;
     this.#search = binarySearch(options);
     for (const [name, settings] of [...Object.entries(defaults), ...Object.entries(options.runtimes ?? {})]) {
       const { id } = this.table.get(name);
@@ -47,9 +49,10 @@ export class Runtimes {
   }
 
   /** `given`, over the registry's settings, over the environment's. */
-  settingsOf({ id, override }: RuntimeKind, given: RuntimeSettings = {}): RuntimeSettings {
+  settingsOf({ id, type, override }: RuntimeKind, given: RuntimeSettings = {}): RuntimeSettings {
     const fromEnvironment = { model: override?.modelChain?.[0], extraArgs: override?.extraArgs };
-    return { ...compact(fromEnvironment), ...compact(this.#settings.get(id) ?? {}), ...compact(given) };
+    const relay = type === "cli" ? this.#relay : undefined;
+    return { ...compact({ ...fromEnvironment, relay }), ...compact(this.#settings.get(id) ?? {}), ...compact(given) };
   }
 
   /** The catalog's entry with the environment's overrides, then those in the registry's settings. */

@@ -17,6 +17,10 @@ export interface ChainFlags {
   readonly cwd?: string;
   readonly permission?: Permission;
   readonly trustWorkspace?: boolean;
+  readonly relay?: boolean;
+  readonly confine?: boolean;
+  readonly allowHost?: readonly string[];
+  readonly allowRead?: readonly string[];
   readonly system?: string;
   readonly tenant?: string;
   readonly maxCost?: number;
@@ -31,10 +35,12 @@ const KEEP_ALIVE_MS = 600_000;
 
 /** What the flags say of each request. */
 export function settingsOf(flags: ChainFlags): Omit<AgentRequest, "prompt"> {
-  const { model, effort, permission, trustWorkspace, system, tenant } = flags;
+  const { model, effort, permission, trustWorkspace, system, tenant, allowHost: hosts, allowRead: reads } = flags;
   return {
     ...{ model, effort, permission, trustWorkspace, system, tenant },
     cwd: flags.cwd ?? (flags.agent === undefined ? process.cwd() : undefined),
+    // An allowance without --confine would read as a limit and be none.
+    confine: flags.confine || hosts || reads ? { hosts, reads } : undefined,
     maxCostUsd: flags.maxCost,
     timeoutMs: flags.timeout ?? (flags.wait ? Infinity : undefined),
     idleTimeoutMs: flags.idleTimeout,
@@ -53,7 +59,7 @@ export async function openAgent(
   { isConversation, chain: given }: AgentOptions = {},
 ): Promise<{ readonly agent: AgentRuntime; readonly dir?: string | undefined }> {
   const { flags } = invocation;
-  const home = await invocation.home(isConversation ? await keepingAlive() : {});
+  const home = await invocation.home({ ...(isConversation && (await keepingAlive())), relay: flags.relay });
   const chain = { ...given, standby: flags.standby };
   const described = flags.agent === undefined ? undefined : await home.loadAgent(flags.agent, { chain });
   const runtime = described ?? (await home.registry.chain(flags.runtime, chain));

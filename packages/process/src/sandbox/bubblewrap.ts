@@ -16,7 +16,7 @@ export function bubblewrapArguments(policy: SandboxPolicy): string[] {
   const { enclosure } = policy;
   const rules = pathRules(policy);
   return [
-    ...(enclosure ? enclosedView(enclosure, rules) : openView(rules)),
+    ...(enclosure ? enclosedView(enclosure, rules, cwd) : openView(rules)),
     ...[...launcherSockets(), ...realPaths(policy.hidden ?? [])].flatMap(cover),
     ...["--dev", "/dev", "--proc", "/proc"],
     ...(enclosure ? ["--remount-ro", "/", "--unshare-net"] : []),

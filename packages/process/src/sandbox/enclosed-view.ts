@@ -7,17 +7,20 @@ interface Mount {
   readonly flag: "--bind" | "--ro-bind";
   /** The same as `path`, except for a stand-in. */
   readonly source: string;
+  /** What the earlier mounts must have made of the path. */
+  readonly onlyIf?: "shown" | "hidden" | undefined;
 }
 
 /** bubblewrap's arguments for a file system that starts empty, and holds only the enclosure and the rules' paths. */
-export function enclosedView(enclosure: Enclosure, rules: readonly PathRule[]): string[] {
-  const readable = new Set(enclosure.readable.map((path): Mount => ({ path, flag: "--ro-bind", source: path })));
+export function enclosedView(enclosure: Enclosure, rules: readonly PathRule[], cwd: string): string[] {
   const wanted = [
     ...enclosure.standIns.map(({ path, standIn }): Mount => ({ path, flag: "--bind", source: standIn })),
-    ...readable,
-    ...rules.map(
-      ({ path, access }): Mount => ({ path, flag: access === "read-only" ? "--ro-bind" : "--bind", source: path }),
-    ),
+    ...enclosure.readable.map((path): Mount => ({ path, flag: "--ro-bind", source: path, onlyIf: "hidden" })),
+    ...rules.map(({ path, access }): Mount => {
+      const flag = access === "read-only" ? "--ro-bind" : "--bind";
+      // A repository can ask for any path to be protected, and that must not bring the path into view.
+      return { path, flag, source: path, onlyIf: access === "writable" || path === cwd ? undefined : "shown" };
+    }),
     // Parents come first, and of two mounts on one path the later one above wins.
   ].sort((a, b) => a.path.length - b.path.length);
 
@@ -26,7 +29,7 @@ export function enclosedView(enclosure: Enclosure, rules: readonly PathRule[]): 
     const holder = mounts.findLast((mount) => isWithin(mount.path, path));
     return holder !== undefined && holder.source === holder.path;
   };
-  for (const mount of wanted) if (!readable.has(mount) || !isShown(mount.path)) mounts.push(mount);
+  for (const mount of wanted) if (mount.onlyIf !== (isShown(mount.path) ? "hidden" : "shown")) mounts.push(mount);
   const links = new Map(enclosure.links.filter(({ path }) => !isShown(path)).map(({ path, target }) => [path, target]));
   return [
     ...mounts.flatMap(({ flag, source, path }) => [flag, source, path]),

@@ -72,6 +72,7 @@ async function send(call: Call, key: string): Promise<Refusal | undefined> {
   const headers = vendorHeaders(call, key);
   const connection: Connection = { ...vendor, headers, secrets: [key], dispatcher: undefined };
   const exchange = new Exchange(signal);
+  exchange.sent = body;
   // A CLI may hang up at the finish reason, just before the event that has the usage.
   const onClose = (): void => exchange.hangUpSoon();
   response.once("close", onClose);

@@ -27,6 +27,7 @@ export function codex(options: CodexOptions = {}): AgentRuntime {
     decode: (turn, report) => new CodexDecoder(turn, report),
     keyringArgs: keyringSetting,
     holdsRules: "paths",
+    hasOwnSandbox: true,
     // It always asks for strict mode, which rejects any other schema.
     nativeOutput: (schema) => strictSchema(schema) !== undefined,
     live: {

@@ -58,8 +58,8 @@ export async function confine(
       return { access: access(permission === "read-only" ? permission : way) };
     }
     const sandbox = await checkSandbox();
-    if (sandbox.works)
-      return { access: access(permission === "read-only" ? permission : "full-access", true), sandbox };
+    const tools = permission === "read-only" && !cli.driver.hasOwnSandbox ? permission : "full-access";
+    if (sandbox.works) return { access: access(tools, true), sandbox };
     obstacle = sandbox.reason;
   }
   const narrower = permission === "workspace-write" && (await waysToEnforce(cli, "read-only")).ways.includes("native");

@@ -33,6 +33,8 @@ export interface CliDriver {
   decode(turn: CliTurn, report: Report): CliDecoder;
   /** Why this machine lacks a way of enforcing a level that the entry lists. Called often: keep it cheap. */
   obstacleTo?(enforcement: Enforcement, permission: Permission, hasSandbox: HasSandbox): Promise<string | undefined>;
+  /** Its `read-only` tools run in a sandbox of its own, which may not start inside ours. */
+  readonly hasOwnSandbox?: boolean;
   /** Narrows `features.output` to the schemas that the CLI takes. */
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
   /** A way in, besides a key or a login, that these variables choose. */
@@ -97,6 +99,8 @@ export interface CliRelay {
   readonly port: number;
   /** Lets the token work for one turn, counts its spend, and reports what the vendor really answered. */
   watch(turn: CliTurn, report: Report): RelayWatch;
+  /** Warns the turn that is running, if there is one. */
+  hostRefused(message: string): void;
 }
 
 export interface RelayWatch {

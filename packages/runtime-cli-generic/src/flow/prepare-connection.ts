@@ -65,6 +65,9 @@ export async function prepareConnection(
     warn("base_url_ignored", `${fact}. To use it, give it as baseUrl, or as the account's base_url in config.toml.`);
   }
   const repository = await openRepository(cli, request, warn);
+  if (request.confine && Object.keys(repository.servers).length > 0) {
+    throw unsupported("trustWorkspace would start the repository's MCP servers unconfined. Leave out it or confine.");
+  }
   const { access, sandbox } = await confine(cli, request, warn, repository.hidden.length > 0);
   warnOfUnheldRules(cli, repository, access, warn);
   if (sandbox) await warmUp(cli, { binary, signIn, signal: request.signal });
@@ -84,7 +87,7 @@ export async function prepareConnection(
   const home = await openHome(
     entry,
     options,
-    { ...signIn, keepsSessions: isResumable, lastingHome: live?.lastingHome },
+    { ...signIn, keepsSessions: isResumable, lastingHome: request.confine ? undefined : live?.lastingHome },
     folder,
   );
   defer(home.save);

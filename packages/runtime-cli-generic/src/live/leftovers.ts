@@ -3,11 +3,11 @@ import type { RunningProcess } from "@understudy/process/internal";
 /** Tells a CLI's own processes from those that a tool left running, which must not work on between turns. */
 export class Leftovers {
   readonly #running: RunningProcess;
-  readonly #helpers: RegExp | undefined;
+  readonly #helpers: readonly (RegExp | undefined)[];
   #own = new Set<string>();
   #isFirstTurn = true;
 
-  constructor(running: RunningProcess, helpers: RegExp | undefined) {
+  constructor(running: RunningProcess, ...helpers: (RegExp | undefined)[]) {
     this.#running = running;
     this.#helpers = helpers;
   }
@@ -26,6 +26,8 @@ export class Leftovers {
 
   async #members(): Promise<string[]> {
     const members = await this.#running.members();
-    return members.filter(({ name }) => !this.#helpers?.test(name)).map(({ pid, started }) => `${pid} ${started}`);
+    return members
+      .filter(({ name }) => !this.#helpers.some((one) => one?.test(name)))
+      .map(({ pid, started }) => `${pid} ${started}`);
   }
 }

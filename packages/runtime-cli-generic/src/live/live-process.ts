@@ -66,7 +66,8 @@ export async function startLiveProcess(
   const warnTurn: CliTurn["warn"] = (code, message) => channel()?.report.emit({ type: "warning", code, message });
   const feeder = new LineFeeder(client, () => warnOfSkippedLine({ entry, warn: warnTurn }));
   void readOutput(running, feeder, scope);
-  const leftovers = new Leftovers(running, driver.helpers);
+  // A confined CLI has a socat for each of its connections.
+  const leftovers = new Leftovers(running, driver.helpers, request.confine && /^socat\d?$/);
   const opened = client.open().finally(() => (cli.options.keepAliveMs ? leftovers.noteOwn() : undefined));
   opened.catch(() => {});
   function letExit(): Promise<unknown> {

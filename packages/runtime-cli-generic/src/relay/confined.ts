@@ -14,8 +14,6 @@ const PROXY_SETTING = /^(?:https?|all|no)_proxy$/i;
 const CERTIFICATES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
 /** Without capabilities, nothing inside can listen below this. */
 const LOWEST_PORT = 1024;
-/** One script could otherwise fill the run with warnings. */
-const MAX_REFUSALS = 20;
 
 export interface Launch {
   readonly env: Readonly<Record<string, string>>;
@@ -35,11 +33,7 @@ export async function confined({ reads = [], hosts = [] }: Confine, launch: Laun
   const { setup, programs, warn, defer } = scope;
   const { cwd, access, relay, mcpServers } = setup;
   const rules = hosts.flatMap((host) => parseHost(host) ?? []);
-  let refusals = 0;
-  const onRefused = (message: string): void => {
-    if (++refusals <= MAX_REFUSALS) warn("host_refused", message);
-  };
-  const proxy = await openHostProxy({ hosts: rules, onRefused });
+  const proxy = await openHostProxy({ hosts: rules, onRefused: (message) => relay?.hostRefused(message) });
   defer(proxy.close);
 
   const env = confinedEnvironment(launch.env, `http://127.0.0.1:${proxy.port}`);

@@ -28,11 +28,14 @@ export async function openRelayed(
   const env = Object.fromEntries(given.filter(([name, value]) => name !== baseUrlVariable && value?.trim() !== key));
   const parts = signIn.baseUrl === undefined ? entry.relay?.parts : undefined;
   const variables = Object.fromEntries(Object.keys(signIn.variables).map((name) => [name, token]));
-  const watch: CliRelay["watch"] = (turn, report) =>
-    new RelayedTurn({ turn, report, serve, provider: signIn.provider, key });
+  let latest: RelayedTurn | undefined;
+  const watch: CliRelay["watch"] = (turn, report) => {
+    latest = new RelayedTurn({ turn, report, serve, provider: signIn.provider, key });
+    return latest;
+  };
   return {
     cli: { ...cli, entry: overrideEntry(entry, { parts }), options: { ...options, env } },
     signIn: { ...signIn, credential: { apiKey: token }, variables, baseUrl: url },
-    relay: { port, watch },
+    relay: { port, watch, hostRefused: (message) => latest?.hostRefused(message) },
   };
 }

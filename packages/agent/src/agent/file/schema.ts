@@ -7,6 +7,7 @@ export interface RuntimeSection {
   fallback?: string | string[] | undefined;
   api_url?: string | undefined;
   api_key?: string | undefined;
+  relay?: boolean | undefined;
 }
 
 export interface ModelSection {
@@ -25,6 +26,9 @@ export interface CapabilitiesSection {
   approval_required_tools?: string | string[] | undefined;
   computer_use?: boolean | undefined;
   browser_via_bash?: boolean | undefined;
+  confine?: boolean | undefined;
+  allowed_hosts?: string | string[] | undefined;
+  allowed_reads?: string | string[] | undefined;
 }
 
 export interface ServerSection {
@@ -60,6 +64,7 @@ const runtime = z.looseObject(
     fallback: texts.meta({ description: "The runtimes that take over, in order.", examples: [...RUNTIME_IDS] }),
     api_url: address.describe("The base URL of openai_compat or of a preset, with its /v1."),
     api_key: text.describe(`The key for that runtime. ${SECRET}`),
+    relay: flag.describe("Keeps API keys from the CLIs, and makes cost caps bind on all of them."),
   },
   TABLE,
 );
@@ -86,6 +91,9 @@ const capabilities = z.looseObject(
     approval_required_tools: texts.describe("Nobody can be asked during a run, so these count as denied."),
     computer_use: flag.describe("Full access: nothing confines the agent's writes."),
     browser_via_bash: flag.describe("Keeps the shell, and so workspace-write, whatever the lists say."),
+    confine: flag.describe("The agent reads only its workspace and the system, and reaches only its model."),
+    allowed_hosts: texts.describe("More hosts to reach, such as example.com or *.example.com. Implies confine."),
+    allowed_reads: texts.describe("More paths to read. A relative one starts at the agent's folder. Implies confine."),
   },
   TABLE,
 );

@@ -50,7 +50,9 @@ async function plan(first: CliTurn, allowSecretsInArgv: boolean): Promise<Invoca
   return { ...base, args: usesHook(first.request) ? approvalArgs(args) : args };
 }
 
-function clearHome({ home = "", credential }: CliTurn): void {
+function clearHome({ home = "", credential, tmp }: CliTurn): void {
+  // A confined run's home is a new one.
+  if (dirname(home) === tmp) return;
   if (basename(home) !== HOME_NAME) {
     const message = "Codex cannot be kept from the user's settings without the entry's home.variable. Restore it.";
     throw new AgentError({ kind: "unsupported", message });

@@ -1,0 +1,32 @@
+import { resolve } from "node:path";
+import { expandHome } from "@understudy/accounts/internal";
+import type { Confine } from "@understudy/core";
+import { invalid, parseHost, quote } from "@understudy/core/internal";
+import type { CapabilitiesSection } from "./file/schema.ts";
+import { listOf } from "./file/values.ts";
+
+/** What `[capabilities]` confines every run to. Either list implies `confine`, even an empty one. */
+export function confineOf(section: CapabilitiesSection, dir: string): Confine | undefined {
+  const { confine, allowed_hosts, allowed_reads } = section;
+  const hasList = allowed_hosts !== undefined || allowed_reads !== undefined;
+  if (confine === false && hasList) {
+    throw invalid(
+      "[capabilities] allowed_hosts and allowed_reads confine the agent, and confine is false. Remove one or the other.",
+    );
+  }
+  if (!confine && !hasList) return undefined;
+  const hosts = listOf(allowed_hosts).flatMap((one) => listOf(one.split(/[\s,]+/)));
+  const wrong = hosts.find((host) => !parseHost(host));
+  if (wrong) {
+    throw invalid(
+      `[capabilities] allowed_hosts must hold names such as "example.com" or "*.example.com:443", not ${quote(wrong)}.`,
+    );
+  }
+  return { hosts, reads: listOf(allowed_reads).map((path) => resolve(dir, expandHome(path))) };
+}
+
+/** A request can add to the file's lists, and cannot lift its confinement. */
+export function joinConfine(own: Confine | undefined, asked: Confine | undefined): Confine | undefined {
+  if (!own || !asked) return own ?? asked;
+  return { ...asked, hosts: own.hosts?.concat(asked.hosts ?? []), reads: own.reads?.concat(asked.reads ?? []) };
+}
