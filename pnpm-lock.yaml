@@ -397,6 +397,9 @@ importers:
       '@understudy/testing':
         specifier: workspace:*
         version: link:../../packages/testing
+      '@understudy/workspace':
+        specifier: workspace:*
+        version: link:../../packages/workspace
 
   examples/picker:
     dependencies:

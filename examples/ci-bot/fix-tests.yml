@@ -39,14 +39,12 @@ jobs:
       - run: npm ci
         working-directory: project
       - name: Fix the tests
-        run: exec node ../understudy/examples/ci-bot/main.mjs --real -- npm test
+        run: exec node ../understudy/examples/ci-bot/main.mjs --patch ../fix.patch --real -- npm test
         working-directory: project
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           REDIS_URL: ${{ secrets.REDIS_URL }}
-      - run: git add --all && git diff --cached --binary > ../fix.patch
-        working-directory: project
       - uses: actions/upload-artifact@v4
         with:
           name: fix

@@ -7,18 +7,20 @@ import { fixTests } from "./fix-tests.mjs";
 const EXIT = { fixed: 0, failed: 1, usage: 2, tryLater: 75, cancelled: 130 };
 
 async function chooseJob() {
-  const { values, positionals } = parseArgs({ options: { real: { type: "boolean" } }, allowPositionals: true });
+  const options = { real: { type: "boolean" }, patch: { type: "string" } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const patchFile = values.patch;
   if (values.real && positionals.length > 0) {
     // Codex reports tokens only, so the cost cap needs a model whose price is known.
-    return { members: [claude(), codex({ model: "gpt-5.5" })], cwd: process.cwd(), command: positionals };
+    return { members: [claude(), codex({ model: "gpt-5.5" })], cwd: process.cwd(), command: positionals, patchFile };
   }
   if (values.real || positionals.length > 0) throw new Error("Give both --real and the test command, or neither.");
   console.log("Scripted agents on a sample project: no model is called. For real ones, see README.md.\n");
-  return (await import("./scripted.mjs")).scriptedJob();
+  return { ...(await import("./scripted.mjs")).scriptedJob(), patchFile };
 }
 
 const job = await chooseJob().catch((error) => {
-  console.error(`${error.message}\nUsage: main.mjs [--real -- TEST_COMMAND...]`);
+  console.error(`${error.message}\nUsage: main.mjs [--patch FILE] [--real -- TEST_COMMAND...]`);
   process.exit(EXIT.usage);
 });
 

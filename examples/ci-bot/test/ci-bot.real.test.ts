@@ -13,7 +13,7 @@ const FIX_DISCOUNT = { shell: "sed -i 's|cents - percent|cents - (cents * percen
 async function setUp(claudeScript: ServerScript, codexScript: ServerScript, extraEnv = {}) {
   const [anthropic, openai] = await Promise.all([scriptedServer(claudeScript), scriptedServer(codexScript)]);
   onTestFinished(async () => void (await Promise.all([anthropic.close(), openai.close()])));
-  function startJob(command = ["node", "check.mjs"]) {
+  function startJob(command = ["node", "check.mjs"], flags: string[] = []) {
     const { home, workspace } = scratch();
     cpSync(sample, workspace, { recursive: true });
     const env = {
@@ -24,25 +24,28 @@ async function setUp(claudeScript: ServerScript, codexScript: ServerScript, extr
       OPENAI_BASE_URL: `${openai.url}/v1`,
       ...extraEnv,
     };
-    return { workspace, ...startExample("ci-bot", ["--real", "--", ...command], { cwd: workspace, env }) };
+    return { workspace, ...startExample("ci-bot", [...flags, "--real", "--", ...command], { cwd: workspace, env }) };
   }
   return { anthropic, openai, startJob };
 }
 
-test("Codex finishes what Claude began, and the next job skips Claude", async () => {
+test("Codex takes over from Claude, in place or in a copy, and the next job skips Claude", async () => {
   const { anthropic, openai, startJob } = await setUp(
     [{ call: FIX_SUBTOTAL }, { error: { kind: "quota_exhausted", retryAfterMs: 3_600_000 } }],
-    [{ call: FIX_DISCOUNT }, "Fixed."],
+    [{ call: FIX_SUBTOTAL }, { call: FIX_DISCOUNT }, "Fixed."],
     { REDIS_URL: await startRedis() },
   );
   const first = startJob();
   expect(await first.ended).toMatchObject({ code: 0, output: expect.stringContaining("Finished by codex") });
-  expect(readFileSync(join(first.workspace, "cart.mjs"), "utf8")).toMatch(/quantity.*\/ 100/s);
-  expect(openai.requests[0]?.prompt).toMatch(/<handoff>.*item\.quantity.*cart\.mjs/s);
+  expect(readFileSync(join(first.workspace, "cart.mjs"), "utf8")).toMatch(/cents \* item\.quantity,.*\/ 100/s);
+  expect(openai.requests[0]?.prompt).toMatch(/<handoff>.*item\.quantity.*UNDONE.*cart\.mjs/s);
 
   anthropic.play(["Unused."]);
   openai.play([{ call: FIX_SUBTOTAL }, { call: FIX_DISCOUNT }, "Fixed."]);
-  expect(await startJob().ended).toMatchObject({ code: 0, output: expect.stringContaining("claude skipped") });
+  const second = startJob(undefined, ["--patch", "../fix.patch"]);
+  expect(await second.ended).toMatchObject({ code: 0, output: expect.stringContaining("claude skipped") });
+  expect(readFileSync(join(second.workspace, "cart.mjs"), "utf8")).not.toContain("quantity");
+  expect(readFileSync(join(second.workspace, "../fix.patch"), "utf8")).toContain("item.quantity");
   expect(anthropic.requests).toEqual([]);
 });
 

@@ -9,7 +9,7 @@ const bot = (...args: string[]) =>
 test("by default, scripted agents fix the sample across a quota outage, and say that they are scripted", () => {
   const { status, stdout } = bot();
   expect(stdout).toMatch(
-    /^Scripted agents.*The tests fail.*quota_exhausted until.*The tests pass. Finished by scripted-codex, for \$0\.43/s,
+    /^Scripted agents.*The tests fail.*quota_exhausted until.*edits were undone.*still fail.*modified "cart.mjs"\nThe tests pass. Finished by scripted-codex, for \$0\.43/s,
   );
   expect(status).toBe(0);
 });

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { rotate } from "@understudy/accounts";
 import { AgentError, defineChain } from "@understudy/core";
@@ -6,6 +7,7 @@ import { failover } from "@understudy/failover";
 import { scriptedRuntime } from "@understudy/testing";
 import { isolated } from "@understudy/workspace";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { scanHistory } from "../../core/src/engine/workspace/scan.ts";
 import { agent, codesOf, failureOf, LIMIT, listed, prompt } from "./agents.ts";
 import { repository, scratch, sh, treeOf, write } from "./trees.ts";
 
@@ -63,16 +65,41 @@ describe("changes", () => {
     expect(readdirSync(temporary)).toEqual([]);
   });
 
-  test("are given up with a warning when the index is damaged, and a rollback does not start", async () => {
+  test("come from the scan when the index is damaged, and a rollback does not start", async () => {
     const cwd = write(repository({}), { ".git/index": "damaged" });
-    expect(codesOf(await failover([agent("only", "true")]).execute({ prompt, cwd }))).toEqual(["changes_unknown"]);
+    expect(listed(await failover([agent("only", "touch b")]).execute({ prompt, cwd }))).toEqual(["created b"]);
     const unused = agent("only", "true");
     expect(await failureOf(failover([unused], rollback).execute({ prompt, cwd }))).toMatchObject({ kind: "crashed" });
     expect(unused.requests).toEqual([]);
   });
 });
 
+test("when the folder can no longer be checked, an answer stands, unless its patch was asked for", async () => {
+  const vanishes = () => agent("only", 'rm -r "$PWD"');
+  const response = await failover([vanishes()]).execute({ prompt, cwd: repository({}) });
+  expect([response.changes, codesOf(response)]).toEqual([undefined, expect.arrayContaining(["changes_unknown"])]);
+  const error = await failureOf(failover([vanishes()], { patches: true }).execute({ prompt, cwd: repository({}) }));
+  expect(error).toMatchObject({ kind: "crashed", halted: true, sideEffects: true, partialText: "Done." });
+});
+
+test("failover still bundles for a browser", async () => {
+  const { build } = createRequire(createRequire(import.meta.url).resolve("tsup"))("esbuild");
+  const entryPoints = [join(import.meta.dirname, "../../failover/dist/index.js")];
+  const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", platform: "browser", write: false });
+  expect(outputFiles[0].text).toContain("function failover(");
+  expect(outputFiles[0].text).not.toContain("checkout-index");
+});
+
 describe("without git", () => {
+  test("the scan heeds an abort", async () => {
+    const cwd = scratch();
+    sh(cwd, "seq 1500 | xargs touch");
+    const controller = new AbortController();
+    const scanning = scanHistory(cwd).checkpoint(undefined, controller.signal);
+    controller.abort(new Error("Stop."));
+    await expect(scanning).rejects.toThrow("Stop.");
+  });
+
   test("the scan serves for changes", async () => {
     const cwd = write(scratch(), { a: "1" });
     vi.stubEnv("PATH", scratch());

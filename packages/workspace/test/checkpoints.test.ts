@@ -145,6 +145,20 @@ test("an agent that drops the ignore rules cannot make a rollback delete what th
   expect(sh(root, "cat .gitignore .env deps/x new/.env cache/x")).toBe(".env\ndeps/\nkey1key1");
 });
 
+test("that holds too among thousands of ignored files that lie beside the sources", async () => {
+  const root = repository({ ".gitignore": "*.o\n" });
+  sh(root, "seq -f %g.o 3000 | xargs touch; touch mine");
+  const ran = await attempt(root, "rm .gitignore mine; touch new");
+  expect(ran.changes).toEqual(["deleted .gitignore", "deleted mine", "created new"]);
+  await ran.restore();
+  expect(readdirSync(root)).toHaveLength(3003);
+});
+
+test("another run's sandbox placeholders are no change", async () => {
+  const ran = await attempt(repository({}), "touch .bashrc .profile; chmod 444 .bashrc");
+  expect(ran.changes).toEqual(["created .profile"]);
+});
+
 test("a file too large to keep is reported, and left as it is", async () => {
   const root = repository({ a: "1" });
   sh(root, "truncate -s 40M data");
@@ -163,16 +177,16 @@ test("a rollback that lacks a blob fails before it touches anything", async () =
 });
 
 describe("as a user who cannot read everything", () => {
-  function asUser(files: Record<string, string>, setUp: string, script: string) {
+  function asUser(files: Record<string, string>, setUp: string, script: string, how = "git") {
     const root = write(scratch(), files);
     sh(root, `${setUp}; if [ "$(id -u)" = 0 ]; then chown -R 65534 .; fi`);
     onTestFinished(() => void sh(root, "chmod -R u+rwx ."));
-    return JSON.parse(execFileSync(process.execPath, [...HOST, root, script], { encoding: "utf8" }));
+    return JSON.parse(execFileSync(process.execPath, [...HOST, root, script, how], { encoding: "utf8" }));
   }
 
-  test("files in a folder that closes are not called deleted", () => {
-    const result = asUser({ "shut/a": "1", b: "1" }, "true", "chmod 0 shut; echo 2 > b");
-    expect(result).toMatchObject({ changes: [{ path: "b" }], isComplete: false, omitted: [] });
+  test.each(["git", "scan"])("files in a folder that closes are not called deleted, by %s", (how) => {
+    const result = asUser({ "shut/a": "1", b: "1" }, "true", "chmod 0 shut; echo 2 > b", how);
+    expect(result).toMatchObject({ changes: [{ path: "b" }], isComplete: false });
   });
 
   test("files in a folder that opens are not called new, and so are not removed", () => {

@@ -1,21 +1,25 @@
 // A host program for what one test process cannot do: be killed, be someone else, or be the other writer.
 import { execSync } from "node:child_process";
+import { scanHistory } from "../../core/src/engine/workspace/scan.ts";
 import { openGitHistory } from "../src/internal.ts";
 
-const [cwd = "", script] = process.argv.slice(2);
+const [cwd = "", script, how] = process.argv.slice(2);
 const { signal } = new AbortController();
 
 // Root can read anything.
 if (script && process.getuid?.() === 0) process.setuid?.(65534);
-const history = await openGitHistory(cwd, { keepsContents: script !== undefined, runKey: crypto.randomUUID(), signal });
+const history =
+  how === "scan"
+    ? scanHistory(cwd)
+    : await openGitHistory(cwd, { keepsContents: script !== undefined, runKey: crypto.randomUUID(), signal });
 const before = await history.checkpoint(undefined, signal);
 if (script) {
   execSync(script, { cwd });
   const after = await history.checkpoint(before, signal);
   const difference = await history.compare(before, after);
-  const restored = await history.restore(before, after).catch(({ message }) => ({ message }));
+  const restored = await history.restore?.(before, after).catch(({ message }) => ({ message }));
   console.log(JSON.stringify({ ...difference, ...restored }));
-  await history.close();
+  await history.close?.();
 } else {
   console.log("ready");
   process.stdin.resume();

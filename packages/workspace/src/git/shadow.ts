@@ -108,7 +108,8 @@ function configOf({ repository, settings }: Place): string {
     fsync: "none",
   };
   const lines = Object.entries(core).map(([name, value]) => `${name} = ${value}\n`);
-  return `[core]\n${lines.join("")}[extensions]\nobjectFormat = ${repository?.objectFormat ?? "sha1"}\n`;
+  const format = repository?.objectFormat ?? "sha1";
+  return `[core]\n${lines.join("")}${format === "sha1" ? "" : `[extensions]\nobjectFormat = ${format}\n`}`;
 }
 
 /** Git trusts a file's size and time only if the index is newer than the file, so a copy must not look newer. */

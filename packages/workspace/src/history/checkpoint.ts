@@ -1,9 +1,9 @@
 import { accessSync, constants, type Stats } from "node:fs";
-import { fieldsOf } from "../git/run-git.ts";
 import type { Shadow } from "../git/shadow.ts";
 import { forEachPaced } from "../pace.ts";
 import { type GitPath, isPlaceholder, onDisk, parentsOf, statOf, toText } from "../paths.ts";
 import { Unseen } from "./unseen.ts";
+import { listUntracked } from "./untracked.ts";
 import { untrustedEntries } from "./untrusted-entries.ts";
 import { walk } from "./walk.ts";
 
@@ -42,20 +42,18 @@ export async function takeCheckpoint(
   const { git, root, prefix, scope } = shadow;
   const limits = LIMITS[keepsContents ? "contents" : "changes"];
   const call = { index: previous?.index ?? shadow.userIndex, signal };
-  // Without --ignore-submodules, git would run `git status` in each, under that repository's own configuration.
-  const [differing, others, present] = await Promise.all([
-    git(["diff-files", "-z", "--name-status", "--ignore-submodules", ...scope], call),
-    git(["ls-files", "-zo", "--directory", "--exclude-standard", ...scope], call),
-    git(["ls-files", "-zo", "--directory", ...scope], call),
-  ]);
-  const untrusted = previous ? [] : await untrustedEntries(shadow, keepsContents, signal);
-
   const isSeen = (path: GitPath): boolean => !previous?.unseen.covers(path);
+  const [differing, others, untrusted] = await Promise.all([
+    // Without --ignore-submodules, git would run `git status` in each, under that repository's own configuration.
+    git(["diff-files", "-z", "--name-status", "--ignore-submodules", ...scope], call),
+    listUntracked(shadow, call),
+    previous ? [] : untrustedEntries(shadow, keepsContents, signal),
+  ]);
   const statuses = statusesOf(differing).filter(([path]) => isSeen(path));
   const dropped = new Set([...untrusted, ...statuses.flatMap(([path, status]) => (status === "D" ? [path] : []))]);
   const tracked = new Set(statuses.flatMap(([path]) => (dropped.has(path) ? [] : [path])));
   const remains = remainsOf(shadow, dropped);
-  const untracked = fieldsOf(others).filter(isSeen);
+  const untracked = others.paths.filter(isSeen);
   const walked = await walk(shadow, [...new Set([...untracked, ...remains.inPlace])], limits.entries, signal);
 
   const stamps = new Map<GitPath, string>();
@@ -88,11 +86,8 @@ export async function takeCheckpoint(
   await update([...dropped], "--force-remove");
   await update(toRead, "--add", "--remove", "--replace", ...(keepsContents ? [] : ["--info-only"]));
 
-  const closed = [...walked.closed, ...closedToGit(others.stderr)];
-  const unseen = new Unseen(previous?.unseen, () => {
-    const listed = new Set(fieldsOf(others));
-    return [...fieldsOf(present).filter((path) => !listed.has(path)), ...walked.ignored, ...closed];
-  });
+  const closed = [...walked.closed, ...others.closed];
+  const unseen = new Unseen(previous?.unseen, () => [...others.ignored(), ...walked.ignored, ...closed]);
   return { index, stamps, folders, modes, unseen, isComplete: closed.length === 0 && (previous?.isComplete ?? true) };
 }
 
@@ -129,8 +124,4 @@ function isReadable(root: string, path: GitPath, stats: Stats): boolean {
   } catch {
     return false;
   }
-}
-
-function closedToGit(stderr: string): GitPath[] {
-  return Array.from(stderr.matchAll(/^warning: could not open directory '(.*)': /gm), ([, folder = ""]) => folder);
 }

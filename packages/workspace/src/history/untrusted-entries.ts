@@ -35,18 +35,22 @@ function attributesIn({ root, prefix, attributeFiles }: Shadow, listing: string)
 
 /** Git's own conversions change a file's size, and the index has the size on disk. */
 async function resized({ git, userIndex }: Shadow, listing: string, signal?: AbortSignal): Promise<GitPath[]> {
-  const entries = [...listing.matchAll(/(\w+) \d\t([^\0]*)\0/g)];
+  const entries = fieldsOf({ stdout: listing });
+  // Each is "H 100644 ID 0", a tab and the path.
+  const ids = entries.map((entry) => entry.slice(9, entry.indexOf(" ", 9)));
   const [blobs, details] = await Promise.all([
     git(["cat-file", "--batch-check=%(objectsize)", "--buffer"], {
-      text: entries.map(([, id]) => `${id}\n`).join(""),
+      text: ids.join("\n"),
       signal,
     }),
     git(["ls-files", "--debug"], { index: userIndex, signal }),
   ]);
   const blobSizes = blobs.stdout.split("\n");
   // Should git ever word this otherwise, every file is read: slow, and still right.
-  const fileSizes = details.stdout.match(/(?<=\n {2}size: )\d+(?=\t)/g) ?? [];
-  return entries.flatMap(([, , path = ""], position) => (blobSizes[position] === fileSizes[position] ? [] : [path]));
+  const fileSizes = Array.from(details.stdout.matchAll(/\n {2}size: (\d+)\t/g), ([, size]) => size);
+  return entries
+    .filter((_, at) => blobSizes[at] !== fileSizes[at])
+    .map((entry) => entry.slice(entry.indexOf("\t") + 1));
 }
 
 /** A filter can do anything. */

@@ -149,5 +149,9 @@ export class StoredRun {
 function storedForm(entry: JournalEntry, secrets: Secrets): JsonValue {
   const known = redactValue(toJson(entry), secrets);
   if (entry.type === "answer" || entry.type === "files" || entry.type === "rollback") return known as JsonValue;
-  return shortenFields(redactKeyShapes(known), MAX_FIELD_LENGTH) as JsonValue;
+  const stored = shortenFields(redactKeyShapes(known), MAX_FIELD_LENGTH) as JournalEntry;
+  if (stored.type !== "attempt-end") return stored as JsonValue;
+  // A patch that was cut would not apply.
+  const { patch } = (known as typeof stored).attempt;
+  return toJson({ ...stored, attempt: { ...stored.attempt, patch } });
 }

@@ -43,7 +43,15 @@ export class Folder {
   }
 
   async checkpoint(signal: AbortSignal): Promise<Moment | undefined> {
-    if (this.history) this.latest = { checkpoint: await this.history.checkpoint(this.latest?.checkpoint, signal) };
+    const { history, latest } = this;
+    if (!history) return undefined;
+    const checkpoint = await history.checkpoint(latest?.checkpoint, signal).catch((error: unknown) => {
+      const scan = latest || this.keepsContents || signal.aborted ? undefined : scanHistory(this.cwd);
+      if (!scan) throw error;
+      this.history = { ...scan, close: async () => history.close?.() };
+      return scan.checkpoint(undefined, signal);
+    });
+    this.latest = { checkpoint };
     this.isBehind = false;
     return this.latest;
   }
