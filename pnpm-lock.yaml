@@ -294,6 +294,9 @@ importers:
       '@understudy/accounts':
         specifier: workspace:*
         version: link:../packages/accounts
+      '@understudy/acp':
+        specifier: workspace:*
+        version: link:../packages/acp
       '@understudy/agent':
         specifier: workspace:*
         version: link:../packages/agent
@@ -476,6 +479,25 @@ importers:
         specifier: ^1.9.1
         version: 1.9.1
 
+  packages/acp:
+    dependencies:
+      '@agentclientprotocol/sdk':
+        specifier: ^2.12.1
+        version: 2.12.1(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
+      '@understudy/core':
+        specifier: workspace:*
+        version: link:../core
+      '@understudy/pricing':
+        specifier: workspace:*
+        version: link:../pricing
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      ajv:
+        specifier: ^8.17.1
+        version: 8.20.0
+
   packages/agent:
     dependencies:
       '@understudy/accounts':
@@ -533,6 +555,9 @@ importers:
       '@clack/prompts':
         specifier: ^1.9.0
         version: 1.9.0
+      '@understudy/acp':
+        specifier: workspace:*
+        version: link:../acp
       '@understudy/agent':
         specifier: workspace:*
         version: link:../agent

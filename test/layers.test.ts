@@ -15,6 +15,7 @@ const BELOW_AGENT = {
   "runtime-openai-compat": ["core", "mcp"],
   "runtime-direct-api": ["core", "runtime-openai-compat"],
   relay: ["core", "runtime-openai-compat", "runtime-direct-api"],
+  acp: ["core", "runtime-cli-generic"],
   failover: ["core", "workspace"],
   accounts: ["core", "workspace"],
   state: ["core"],
@@ -22,7 +23,7 @@ const BELOW_AGENT = {
 const MAY_IMPORT = {
   ...BELOW_AGENT,
   agent: Object.keys(BELOW_AGENT),
-  cli: ["core", "agent", "testing", "process", "workspace"],
+  cli: ["core", "acp", "agent", "testing", "process", "workspace"],
   "ai-sdk": ["core"],
   otel: ["core"],
   testing: ["core"],
@@ -106,6 +107,8 @@ describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
       // A `@types` package is there for a dependency's declarations, and nothing imports it.
       Object.keys(declared)
         .filter((one) => !one.startsWith("@types/"))
+        // The protocol's SDK has zod as a peer.
+        .filter((one) => name !== "acp" || one !== "zod")
         .sort(),
     );
     expect(

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { registrySettings, scratchHome } from "./environment.mjs";
 import {
+  acpxDir,
   actionlintDir,
   clisDir,
   findProgram,
@@ -31,6 +32,7 @@ export function installRealParts() {
   installAgentClis();
   installSystemPrograms(["redis-server", "chromium", "python3"]);
   installSystemPrograms(["openssl", "gnome-keyring-daemon", "dbus-daemon", "dbus-send"]);
+  installAcpx();
   installFromConda(llamaDir, "llama-server", "llama.cpp=*=cpu*");
   installFromConda(oldestNodeDir, "node", "nodejs=20");
   installFromConda(actionlintDir, "actionlint", "actionlint");
@@ -64,6 +66,23 @@ export function installAgentClis() {
   } finally {
     rmSync(home, { recursive: true, force: true });
   }
+}
+
+/** The ACP client that drives `understudy acp`. Its folder is named for its version. */
+function installAcpx() {
+  if (existsSync(join(acpxDir, "node_modules/.bin/acpx"))) return;
+  const specifier = basename(acpxDir).replace("-", "@");
+  console.error(`Installing ${specifier}…`);
+  run("npm", [
+    "install",
+    "--prefix",
+    acpxDir,
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+    specifier,
+  ]);
 }
 
 function isInstalled([binary, { name, version }]) {

@@ -7,6 +7,7 @@ export const clisDir = join(cache, "clis");
 export const nodeDir = join(cache, "node24");
 export const oldestNodeDir = join(cache, "node20");
 export const actionlintDir = join(cache, "actionlint");
+export const acpxDir = join(cache, "acpx-0.19.1");
 export const llamaDir = join(cache, "llama");
 
 /** The versions that the real tests run, by binary. `script` marks an install script that unpacks the binary. */

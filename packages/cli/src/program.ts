@@ -96,6 +96,13 @@ export function buildProgram(perform: Perform): Commander {
     .option("--session <file>", "continue the conversation in this file, and keep it current")
     .option("--no-ask", "let the agents act without asking, within --permission");
 
+  addChain(
+    "acp",
+    "serve a chain to an editor, over the Agent Client Protocol on stdin and stdout",
+    async () => (await import("./commands/acp.ts")).acp,
+    "understudy acp --runtime claude,codex --max-cost 3",
+  ).option("--no-ask", "let the agents act without asking, within the session's permission level");
+
   add(
     program,
     "demo",

@@ -1,0 +1,56 @@
+import { RequestError } from "@agentclientprotocol/sdk";
+import type { Effort, JsonValue, Permission, Session, StateStore } from "@understudy/core";
+import { compact, isRecord, updateRecord } from "@understudy/core/internal";
+
+const LIFETIME_MS = 30 * 86_400_000;
+
+/** What outlasts the server. The folder and the MCP servers, which may hold secrets, come with each load. */
+export interface SessionRecord {
+  readonly version: 1;
+  readonly session?: Session | undefined;
+  readonly permission?: Permission | undefined;
+  readonly model?: string | undefined;
+  readonly effort?: Effort | undefined;
+  /** Digests of what the user has allowed for good, since a command may hold a secret. */
+  readonly always?: readonly string[] | undefined;
+  readonly costUsd?: number | undefined;
+}
+
+export class SessionRecords {
+  readonly #store: StateStore;
+  readonly #tenant: string | undefined;
+
+  constructor(store: StateStore, tenant: string | undefined) {
+    this.#store = store;
+    this.#tenant = tenant;
+  }
+
+  /** Stored at once, because a client may load a session in another process before its first turn. */
+  async create(): Promise<string> {
+    const id = crypto.randomUUID();
+    await this.#store.compareAndSet(this.#key(id), undefined, { version: 1 }, { ttlMs: LIFETIME_MS });
+    return id;
+  }
+
+  async read(id: string): Promise<SessionRecord> {
+    return recordOf(id, (await this.#store.get(this.#key(id)))?.value);
+  }
+
+  async change(id: string, changes: (current: SessionRecord) => Partial<SessionRecord>): Promise<SessionRecord> {
+    const changed = (value: JsonValue | undefined): SessionRecord => {
+      const current = recordOf(id, value);
+      return compact({ ...current, ...changes(current) });
+    };
+    return (await updateRecord(this.#store, this.#key(id), changed, { ttlMs: LIFETIME_MS })) as SessionRecord;
+  }
+
+  #key(id: string): string {
+    return `acp/${JSON.stringify([this.#tenant, id])}`;
+  }
+}
+
+function recordOf(id: string, value: JsonValue | undefined): SessionRecord {
+  if (value === undefined) throw RequestError.resourceNotFound(id);
+  if (isRecord(value) && value.version === 1) return value as unknown as SessionRecord;
+  throw new Error(`The session ${id} is not a version 1 record; a newer release may have written it.`);
+}
