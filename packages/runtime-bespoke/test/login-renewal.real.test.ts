@@ -133,3 +133,11 @@ test("grok in the OS sandbox takes up a login renewed during its run, and cannot
   expect(service.presented).toEqual([...new Set(service.presented)]);
   expect(existsSync(join(home, ".grok/config.toml"))).toBe(false);
 });
+
+test.each(["codex", "grok"])("%s renews its login once for two runs in two-way mode", async (id) => {
+  const { cwd, service, stored, runtime } = await signedIn(id);
+  const run = () => runtime.execute({ prompt: "Hello.", cwd, approve: () => true }).then(({ text }) => text, String);
+  expect(await Promise.all([run(), run()])).toEqual(["Done.", "Done."]);
+  expect(service.presented).toEqual(["refresh-token-0"]);
+  expect(stored()).toContain("refresh-token-1");
+});

@@ -16,7 +16,7 @@ export interface LoginUse extends ProbeTarget {
 
 const POLL_MS = 50;
 /** A CLI that has not renewed its login by then is not about to. */
-const MAX_TURN_MS = 30_000;
+const MAX_TURN_MS = 60_000;
 /** A lock's holder touches it twice in this time, so an older one is a dead host's. */
 const STALE_LOCK_MS = 10_000;
 /** Well inside the time by which a login is renewed early. */
