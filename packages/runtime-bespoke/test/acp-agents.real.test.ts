@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gemini } from "@understudy/runtime-bespoke";
+import { genericCli } from "@understudy/runtime-cli-generic";
 import { runtimeConformance } from "@understudy/testing";
 import { describe, expect, test, vi } from "vitest";
 import { binaryOf, pathWithoutSandbox, scratch } from "../../../test/real/harness.ts";
@@ -73,7 +74,9 @@ describe.each(ACP_AGENTS)("%s", (id) => {
     ]);
   });
 
-  test("keeps one connection for a plan at read-only, a retry and a cut-off answer", { timeout: 300_000 }, async () => {
+  test("at read-only with no approve: plans, retries, writes nothing in a loaded session, and fails when cut off", {
+    timeout: 300_000,
+  }, async () => {
     const { runtime, server, cwd } = await acpAgent(id, [{ call: planCall(id) }, "Planned."], {
       keepAliveMs: 60_000,
       permission: "read-only",
@@ -91,6 +94,12 @@ describe.each(ACP_AGENTS)("%s", (id) => {
       session = retried.session;
     }
 
+    await runtime.close();
+    server.play([{ call: { write: join(cwd, "a"), content: "a" } }, { call: { shell: "touch b" } }, "Refused."]);
+    ({ session } = await runtime.execute({ prompt: "Write.", cwd, session }));
+    expect(server.requests[0].messages).toContainEqual({ role: "assistant", text: "Planned." });
+    expect([server.requests.length, readdirSync(cwd)]).toEqual([3, []]);
+
     server.play([{ text: "Half", end: "length" }]);
     await expect(runtime.execute({ prompt: "More.", cwd, session })).rejects.toMatchObject({ kind: "protocol" });
   });
@@ -98,9 +107,9 @@ describe.each(ACP_AGENTS)("%s", (id) => {
   test("keeps its process after a command, and takes an image on it", async () => {
     const script = [{ call: { shell: "echo $TMPDIR" } }, "Done."];
     const { runtime, server, cwd } = await acpAgent(id, script, { keepAliveMs: 60_000 });
-    const { session } = await runtime.execute({ prompt: "Look.", cwd, approve: () => true });
+    const { session } = await runtime.execute({ prompt: "Look.", cwd });
     server.play(script);
-    await runtime.execute({ prompt: "Again.", cwd, session, approve: () => true, images: [IMAGE] });
+    await runtime.execute({ prompt: "Again.", cwd, session, images: [IMAGE] });
     const folders = server.requests[1].toolResults.map((result) => /understudy-\w+\/tmp/.exec(result)?.[0]);
     expect(folders).toEqual([expect.any(String), folders[0]]);
     expect(JSON.stringify(server.requests[0].body)).toMatch(/image\/(png|jpeg)/);
@@ -155,4 +164,20 @@ test("Grok holds its answer to a schema over ACP", async () => {
   const output = { jsonSchema, validate: (value) => value };
   expect((await runtime.execute({ prompt: "Count.", cwd, output, approve: () => true })).output).toEqual({ coats: 2 });
   expect(server.requests[0].body.text).toMatchObject({ format: { type: "json_schema" } });
+});
+
+test("Copilot's patch tool, which it gives to OpenAI's models, is asked about with a diff", async () => {
+  const checks = runtimeConformance(
+    ({ home, ...setup }) => genericCli("copilot", { ...setup, configDir: home, model: "gpt-5.4" }),
+    { live: true },
+  );
+  await expect(checks.find(({ name }) => name.startsWith("asks before each")).run()).resolves.toBeUndefined();
+});
+
+test("Gemini asks as well without its record of the replies, which it does not keep on a login", async () => {
+  const entry = { parts: { responses: null } };
+  const checks = runtimeConformance(({ home, ...setup }) => gemini({ ...setup, configDir: home, entry }), {
+    live: true,
+  });
+  await expect(checks.find(({ name }) => name.startsWith("asks before each")).run()).resolves.toBeUndefined();
 });

@@ -32,7 +32,11 @@ test("an edit is shown in its file where that is known, and else by itself", () 
 
 test("a patch names every file that it touches", () => {
   const patch = "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n@@\n-x\n+y\n*** Delete File: c\n*** End Patch";
-  expect(toolAction("apply_patch", patch)).toEqual({ kind: "edit", paths: ["a", "../b", "c"] });
+  expect(toolAction("apply_patch", patch)).toEqual({
+    kind: "edit",
+    paths: ["a", "../b", "c"],
+    diff: expect.stringContaining("-x\n+y\n"),
+  });
 });
 
 test("a tool that is not known is other, whatever its input looks like", () => {

@@ -1,9 +1,6 @@
 import type { ToolAction } from "@understudy/core";
 import { compact, type Fields, recordOf, stringOf } from "@understudy/core/internal";
-import { textInside, unifiedDiff } from "@understudy/runtime-cli-generic/internal";
-
-const FILE_HEADER = /^\*\*\* (Add|Update|Delete) File: (.+)$/;
-const MOVE = /^\*\*\* Move to: (.+)$/;
+import { textInside, toolAction, unifiedDiff } from "@understudy/runtime-cli-generic/internal";
 
 /** The edit that a file-change item reports. Print mode gives the paths alone. */
 export function changesAction(changes: readonly Fields[]): ToolAction {
@@ -23,46 +20,7 @@ function diffOfChange(change: Fields): string {
   return `--- ${path}\n+++ ${stringOf(move_path) ?? path}\n${diff.replace(/\n\nMoved to: .*$/, "")}`;
 }
 
-interface PatchedFile {
-  readonly verb: string;
-  readonly path: string;
-  readonly lines: string[];
-}
-
-/** The edit that a patch in Codex's own format asks for, before it is applied. */
+/** The edit that a patch asks for, before it is applied. */
 export function patchAction(patch: string, cwd: string): ToolAction {
-  const files: PatchedFile[] = [];
-  const paths: string[] = [];
-  for (const line of patch.split(/\r?\n/)) {
-    // Within an update, a line that starts with a space is context, whatever it says. Elsewhere Codex trims it.
-    const bare = files.at(-1)?.verb === "Update" ? line.trimEnd() : line.trim();
-    const [, verb, path] = FILE_HEADER.exec(bare) ?? [];
-    const named = path ?? MOVE.exec(bare)?.[1];
-    if (named !== undefined) paths.push(named);
-    if (verb !== undefined && path !== undefined) files.push({ verb, path, lines: [] });
-    else if (!bare.startsWith("*** ")) files.at(-1)?.lines.push(line);
-  }
-  const diff = files.map((file) => diffOfFile(file, textInside(cwd, file.path))).join("");
-  return compact({ kind: "edit", paths, diff: diff || undefined });
-}
-
-function diffOfFile({ verb, path, lines }: PatchedFile, current: string | undefined): string {
-  if (verb === "Delete") return unifiedDiff(path, current ?? "", "");
-  if (verb === "Add") return unifiedDiff(path, current, side(lines.filter(Boolean), "-"));
-  const hunks: string[][] = [[]];
-  for (const line of lines) line.startsWith("@@") ? hunks.push([]) : hunks.at(-1)?.push(line);
-  while (hunks.at(-1)?.at(-1) === "") hunks.at(-1)?.pop();
-  // Its hunks have no line numbers. One that is not found exactly once is shown by itself.
-  const diffs = hunks
-    .filter((hunk) => hunk.length > 0)
-    .map((hunk) => {
-      const [before, after] = [side(hunk, "+"), side(hunk, "-")];
-      const around = before ? current?.split(before) : undefined;
-      return around?.length === 2 ? unifiedDiff(path, current, around.join(after)) : unifiedDiff(path, before, after);
-    });
-  return diffs.map((diff, index) => (index === 0 ? diff : diff.replace(/^.*\n.*\n/, ""))).join("");
-}
-
-function side(lines: readonly string[], without: "+" | "-"): string {
-  return lines.flatMap((line) => (line.startsWith(without) ? [] : `${line.slice(1)}\n`)).join("");
+  return toolAction("apply_patch", patch, (path) => textInside(cwd, path));
 }

@@ -11,6 +11,7 @@ import {
   followRecords,
   planFromEntry,
 } from "@understudy/runtime-cli-generic/internal";
+import { busiestModel } from "../model-usage.ts";
 import { withProject } from "./plan.ts";
 import { chatsFolder } from "./session-file.ts";
 import { replyFailure } from "./unfinished-reply.ts";
@@ -82,9 +83,14 @@ export const geminiAcp: AcpDialect = {
           calls = parts.flatMap(({ functionCall }) => (functionCall ? [recordOf(functionCall)] : []));
         });
         catchUp = log.poll;
-        function finish({ usage }: Fields): void {
+        function finish({ usage, _meta }: Fields): void {
           log.poll();
           state.error ??= lastReply && replyFailure(lastReply);
+          const models = recordsOf(recordOf(recordOf(_meta).quota).model_usage);
+          state.model = busiestModel(
+            Object.fromEntries(models.map((one) => [one.model, one.token_count])),
+            "output_tokens",
+          );
           // On a login there is no record, only the prompt's totals.
           const { inputTokens, outputTokens, cachedReadTokens, thoughtTokens } = recordOf(usage);
           const totals = { promptTokenCount: inputTokens, candidatesTokenCount: outputTokens };

@@ -12,7 +12,8 @@ import { busiestModel } from "../model-usage.ts";
 import { planSettings } from "./plan.ts";
 import { PlanFilter } from "./plan-filter.ts";
 
-const SETTINGS_FILE = "home/config.toml";
+/** Without these it runs `touch` and the like unasked. */
+const ASK_RULES = { "home/config.toml": { permission: { ask: ["Bash", "Edit", "WebFetch"], allow: ["MCPTool(*)"] } } };
 /** These wait for a person, or start a turn when there is none. */
 const INTERACTIVE_TOOLS = ["ask_user_question", "enter_plan_mode", "exit_plan_mode", "scheduler_create"];
 /** Those that it asks about, or that change nothing. */
@@ -30,18 +31,14 @@ export const grokAcp: AcpDialect = {
     env: { GROK_MAX_RETRIES: null },
     parts: {
       ...{ noTools: null, readOnly: null, system: null, schema: null, resume: null },
-      noShell: { args: [], files: { [SETTINGS_FILE]: { permission: { ask: ["Edit"], allow: ["MCPTool(*)"] } } } },
+      noShell: null,
+      approve: { when: ["full-access"] },
+      limited: { unless: ["full-access"], files: ASK_RULES },
     },
   },
   asking: {
     mcp: { http: { tool_timeout_sec: APPROVAL_WAIT_MS / 1000 } },
-    parts: {
-      // Without the rules it runs `touch` and the like unasked.
-      approve: {
-        args: [],
-        files: { [SETTINGS_FILE]: { permission: { ask: ["Bash", "Edit", "WebFetch"], allow: ["MCPTool(*)"] } } },
-      },
-    },
+    parts: { approve: { args: [], files: ASK_RULES } },
   },
   plan: async (first): Promise<Invocation> => ({
     ...(await planSettings({ ...first, system: undefined })),

@@ -15,15 +15,19 @@ export class AcpClient implements LiveClient {
   readonly #quirks: AcpQuirks;
   #sessionId: string | undefined;
   #takesImages = false;
+  /** It has answered a turn, and no other has begun. */
+  #isResting = false;
   #onServersReady: (() => void) | undefined;
   /** Unset between turns, and while a loaded session replays its history. */
   #turn: AcpTurn | undefined;
 
-  constructor(first: CliTurn, dialect: AcpDialect, send: (message: Fields) => void) {
+  constructor(first: CliTurn, dialect: AcpDialect, send: (message: Fields) => void, end: () => void) {
     this.#first = first;
     this.#peer = new Peer(send, {
       notification: (method, params) => {
         if (method === this.#quirks.serversReady) this.#onServersReady?.();
+        // Between turns nobody would see what it does.
+        if (this.#isResting && recordOf(params.update).sessionUpdate === "tool_call") end();
         this.#turn?.notification(method, params);
       },
       request: (method, params) => this.#answer(method, params),
@@ -62,8 +66,10 @@ export class AcpClient implements LiveClient {
       cancel: () => this.#peer.notify("session/cancel", { sessionId }),
     };
     this.#turn = new AcpTurn(turn, report, session);
+    this.#isResting = false;
     const outcome = await this.#turn.run();
-    if ("text" in outcome) this.#turn = undefined;
+    this.#isResting = "text" in outcome;
+    if (this.#isResting) this.#turn = undefined;
     return outcome;
   }
 

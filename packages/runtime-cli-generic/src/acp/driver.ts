@@ -11,6 +11,7 @@ export function acpDriver(dialect: AcpDialect): LiveDriver {
       const entry = overrideEntry(first.entry, first.request.approve && dialect.asking);
       return (dialect.plan ?? planFromEntry)({ ...first, entry });
     },
-    connect: (first, send) => new AcpClient(first, dialect, (message) => send(dialect.outgoing?.(message) ?? message)),
+    connect: (first, send, end) =>
+      new AcpClient(first, dialect, (message) => send(dialect.outgoing?.(message) ?? message), end),
   };
 }

@@ -1,6 +1,7 @@
 import type { ToolAction } from "@understudy/core";
 import { type Fields, recordOf, stringOf } from "@understudy/core/internal";
-import { unifiedDiff } from "./unified-diff.ts";
+import { patchAction } from "./patch-action.ts";
+import { type CurrentText, unifiedDiff } from "./unified-diff.ts";
 
 /** The CLIs' own tools, by lower-case name. They borrow each other's names, and mean the same by them. */
 const TOOL_NAMES: readonly (readonly [ToolAction["kind"], readonly string[]])[] = [
@@ -15,10 +16,6 @@ const TOOL_NAMES: readonly (readonly [ToolAction["kind"], readonly string[]])[] 
 const KINDS = new Map(TOOL_NAMES.flatMap(([kind, names]) => names.map((name) => [name, kind] as const)));
 
 const PATH_KEYS = ["file_path", "filePath", "path", "target_file", "notebook_path", "dir_path", "target_directory"];
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
-
-/** The text of a file before the call, where that can be known. */
-export type CurrentText = (path: string) => string | undefined;
 
 export function kindOfTool(name: string): ToolAction["kind"] | undefined {
   return KINDS.get(name.toLowerCase());
@@ -37,8 +34,7 @@ export function actionOfKind(kind: ToolAction["kind"], input: unknown, current?:
     return command === undefined ? { kind } : { kind, command };
   }
   const patch = kind === "edit" ? (stringOf(input) ?? firstText(fields, ["patchText", "patch", "input"])) : undefined;
-  if (patch !== undefined)
-    return { kind, paths: [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim()) };
+  if (patch !== undefined) return patchAction(patch, current);
   const path = firstText(fields, PATH_KEYS);
   if (path === undefined) return { kind };
   const diff = kind === "edit" ? diffOf(path, fields, current?.(path)) : undefined;

@@ -1,5 +1,8 @@
 const CONTEXT_LINES = 3;
 
+/** The text of a file before the call, where that can be known. */
+export type CurrentText = (path: string) => string | undefined;
+
 /** A diff of one hunk, from the first changed line to the last. Without `before`, the file is new. */
 export function unifiedDiff(path: string, before: string | undefined, after: string): string {
   const [old, now] = [linesOf(before ?? ""), linesOf(after)];

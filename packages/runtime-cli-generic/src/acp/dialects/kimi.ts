@@ -40,6 +40,7 @@ const LOG_DELAY_MS = 5000;
 export const kimi: AcpDialect = {
   entry: {
     args: ["acp"],
+    features: { images: true },
     modelSelection: { form: "none" },
     promptEscapes: { command: { pattern: "^\\s*/" } },
     parts: { resume: null, agent: null, readTools: null, agentBody: null, noSkills: null },
