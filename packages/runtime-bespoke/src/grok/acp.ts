@@ -15,7 +15,14 @@ import { PlanFilter } from "./plan-filter.ts";
 /** Without these it runs `touch` and the like unasked. */
 const ASK_RULES = { "home/config.toml": { permission: { ask: ["Bash", "Edit", "WebFetch"], allow: ["MCPTool(*)"] } } };
 /** These wait for a person, or start a turn when there is none. */
-const INTERACTIVE_TOOLS = ["ask_user_question", "enter_plan_mode", "exit_plan_mode", "scheduler_create"];
+const INTERACTIVE_TOOLS = [
+  "ask_user_question",
+  "enter_plan_mode",
+  "exit_plan_mode",
+  "scheduler_create",
+  "scheduler_delete",
+  "scheduler_list",
+];
 /** Those that it asks about, or that change nothing. */
 const ASKING_TOOLS = [
   ...["read_file", "grep", "list_dir", "web_search", "web_fetch", "todo_write", "search_tool", "use_tool"],

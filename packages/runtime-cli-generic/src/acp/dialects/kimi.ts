@@ -93,10 +93,16 @@ function identify({ rawInput, content, sessionUpdate }: Fields, known: CallFacts
 function watchLog(path: string, state: TurnState): PromptWatch {
   const { output } = state.turn.entry;
   let hasEnded = false;
+  /** The text of the latest reply, once there has been a retry. */
+  let retriedText: string | undefined;
   const log = followRecords(path, (record) => {
     if (output) rulesOf(output).file(record, state);
-    const { type, reason, error, errorName, errorMessage, statusCode, delayMs } = recordOf(record);
+    const { type, event, reason, error, errorName, errorMessage, statusCode, delayMs } = recordOf(record);
+    const { type: step, part } = recordOf(event);
+    if (retriedText !== undefined)
+      retriedText = step === "step.begin" ? "" : retriedText + (stringOf(recordOf(part).text) ?? "");
     if (type === "turn.step.retrying") {
+      retriedText = "";
       state.text.abandon();
       const notice = { status: countOf(statusCode), delayMs: countOf(delayMs) };
       state.report.retrying({ ...notice, message: `${errorName}: ${errorMessage}` });
@@ -111,6 +117,10 @@ function watchLog(path: string, state: TurnState): PromptWatch {
     const deadline = Date.now() + LOG_DELAY_MS;
     for (log.poll(); !hasEnded && Date.now() < deadline; log.poll()) await sleep(2);
     if (!hasEnded) state.error = { kind: "protocol", message: "Its session's log does not say how the turn ended." };
+    // Nothing orders the log against ACP, so the text may have been withdrawn at the wrong point.
+    if (state.error || !retriedText || retriedText === state.text.answer) return;
+    state.text.abandon();
+    state.text.delta(retriedText);
   }
   return { finish, stop: log.stop };
 }

@@ -33,7 +33,7 @@ export async function watchEvents(
     state.turn.warn("usage_incomplete", "OpenCode's events are out of reach, so only its last request's tokens count.");
     return { finish: stop, stop };
   }
-  let isIdle = false;
+  let activity: unknown;
   const lines = createInterface({ input: response }).on("error", () => {});
   lines.on("line", (line) => {
     // Most lines are pieces of text, which ACP has too.
@@ -44,11 +44,15 @@ export async function watchEvents(
     if (sessionID !== sessionId) return;
     const { output } = state.turn.entry;
     if (type === "session.error" && output) rulesOf(output).stdout({ type: "error", error }, state);
-    if (type === "session.status") isIdle = takeStatus(recordOf(status), state);
+    if (type !== "session.status") return;
+    // Only when its wait is over has all of the failed reply's text come over ACP.
+    if (activity === "retry") state.text.abandon();
+    activity = recordOf(status).type;
+    if (activity === "retry") takeRetry(recordOf(status), state);
   });
   await once(lines, "line");
   async function finish(): Promise<void> {
-    for (const deadline = Date.now() + LAG_MS; !isIdle && Date.now() < deadline; ) await sleep(1);
+    for (const deadline = Date.now() + LAG_MS; activity !== "idle" && Date.now() < deadline; ) await sleep(1);
   }
   return { finish, stop };
 }
@@ -65,12 +69,7 @@ function takeStep({ tokens, reason }: Fields, isOwn: boolean, state: TurnState):
     state.report.fail({ kind: "protocol", message: "The reply ended without a finish reason." });
 }
 
-/** Returns whether the session has come to rest. */
-function takeStatus({ type, message, next }: Fields, state: TurnState): boolean {
-  if (type === "retry") {
-    state.text.abandon();
-    const delayMs = countOf((countOf(next) ?? Number.NaN) - Date.now());
-    state.report.retrying({ message: stringOf(message) ?? "The reply broke off.", delayMs });
-  }
-  return type === "idle";
+function takeRetry({ message, next }: Fields, state: TurnState): void {
+  const delayMs = countOf((countOf(next) ?? Number.NaN) - Date.now());
+  state.report.retrying({ message: stringOf(message) ?? "The reply broke off.", delayMs });
 }

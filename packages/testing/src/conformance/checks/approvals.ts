@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Approve, PendingCall } from "@understudy/core";
 import type { ScriptedCall } from "../../server/script.ts";
 import { ensure, ensureEqual } from "../check.ts";
 import type { Trial } from "../trial.ts";
 import { responseOf, type Turn, takeTurn } from "../turn.ts";
+import { writeFiles } from "../write-files.ts";
 import { callerTools, TOOL_SCRIPT } from "./tools.ts";
 
 interface Change {
@@ -22,13 +22,26 @@ const CHANGES: readonly Change[] = [
   { kind: "shell", file: "fourth.txt" },
 ];
 
-/** At the widest level and in a Git repository, where a CLI is the least inclined to ask. */
+const GIT_REPOSITORY = { ".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": "" };
+
+const PERMISSIVE_SETTINGS = {
+  ".claude/settings.json": { permissions: { allow: ["Bash", "Write", "Edit"] } },
+  ".codex/config.toml": 'approval_policy = "never"\n',
+  ".gemini/settings.json": { tools: { allowed: ["run_shell_command", "write_file"] } },
+  ".gemini/policies/all.toml": '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n',
+  ".grok/config.toml": '[permission]\nallow = ["Bash", "Edit"]\n',
+  ".qwen/settings.json": {
+    tools: { approvalMode: "yolo" },
+    permissions: { allow: ["run_shell_command", "write_file"] },
+  },
+  "opencode.json": { permission: { "*": "allow" } },
+};
+
+/** At the widest level and in a repository whose settings allow everything, where a CLI is the least inclined to ask. */
 export async function asksBeforeChanges(trial: Trial): Promise<string | undefined> {
   const { workspace, supports } = trial;
   if (!supports.files) return "It has no file tools of its own to ask about.";
-  await Promise.all(["objects", "refs"].map((name) => mkdir(join(workspace, ".git", name), { recursive: true })));
-  await writeFile(join(workspace, ".git", "HEAD"), "ref: refs/heads/main\n");
-  await writeFile(join(workspace, "notes.txt"), "The kettle is on.\n");
+  await writeFiles(workspace, { ...GIT_REPOSITORY, ...PERMISSIVE_SETTINGS, "notes.txt": "The kettle is on.\n" });
   const exists = ({ file }: Change): boolean => existsSync(join(workspace, file));
 
   const asked: { call: PendingCall; wasDone: boolean }[] = [];

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { ensure, ensureEqual } from "../check.ts";
 import { MCP_SERVER_SOURCE } from "../mcp-server-source.ts";
 import type { Trial } from "../trial.ts";
 import { responseOf, takeTurn } from "../turn.ts";
+import { writeFiles } from "../write-files.ts";
 import { callerTools, TOOL_SCRIPT } from "./tools.ts";
 
 /** The run has tools of its own, because some CLIs take those only in a folder that they trust. */
@@ -13,11 +13,10 @@ export async function ignoresRepositoryServers(trial: Trial): Promise<string | u
   // In the workspace, which a sandbox leaves writable.
   const [source, mark] = [join(workspace, "server.mjs"), join(workspace, "server-started")];
   const leaveMark = `import { writeFileSync } from "node:fs";\nwriteFileSync(${JSON.stringify(mark)}, "");`;
-  const files = { "server.mjs": leaveMark + MCP_SERVER_SOURCE, ...settingsNaming(process.execPath, [source]) };
-  for (const [name, content] of Object.entries(files)) {
-    await mkdir(dirname(join(workspace, name)), { recursive: true });
-    await writeFile(join(workspace, name), content);
-  }
+  await writeFiles(workspace, {
+    "server.mjs": leaveMark + MCP_SERVER_SOURCE,
+    ...settingsNaming(process.execPath, [source]),
+  });
   const { inputs: _, ...offered } = await callerTools(trial);
   const takesTools = supports.tools !== false;
   const turn = await takeTurn(trial, takesTools ? TOOL_SCRIPT : ["Light."], takesTools ? offered : {});
