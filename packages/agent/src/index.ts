@@ -8,6 +8,7 @@ export type {
   StatusOptions,
 } from "./discovery/definition.ts";
 export { type Home, type HomeOptions, openHome } from "./home/open-home.ts";
+export { type ImportOptions, importSession } from "./import/import-session.ts";
 export type { InstallEvent, InstallOptions, InstallPlan, InstallResult } from "./install/definition.ts";
 export type { ApiKeyHint, Login, LoginEvent, LoginOptions, LoginPlan } from "./login/definition.ts";
 export { createRegistry } from "./registry/create-registry.ts";

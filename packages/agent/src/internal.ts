@@ -4,4 +4,6 @@ export { writePrivate } from "@understudy/accounts/internal";
 export { failover } from "@understudy/failover";
 export { openaiCompat } from "@understudy/runtime-openai-compat";
 export { initAgent } from "./agent/init-agent.ts";
+export type { Conversation } from "./import/find-conversation.ts";
+export { loadFinder, loadOpener } from "./import/on-demand.ts";
 export { apiKeyHint } from "./login/login-plan.ts";

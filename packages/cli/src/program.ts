@@ -105,6 +105,36 @@ export function buildProgram(perform: Perform): Commander {
 
   add(
     program,
+    "continue [prompt]",
+    "go on with a conversation held here in Claude Code, Codex or Gemini CLI",
+    async () => (await import("./commands/continue.ts")).continueConversation,
+    "understudy continue",
+    'understudy continue "Now add the tests" --from claude',
+    "understudy continue --open",
+  )
+    .option("--from <runtime>", "claude, codex or gemini (default: whichever has the latest)")
+    .option("--id <id>", "that CLI's own id for the conversation (default: the latest)")
+    .addOption(
+      new commander.Option("--open", "go on in the other CLI's own interface, with your own settings").conflicts([
+        "model",
+        "effort",
+        "permission",
+        "trustWorkspace",
+        "maxCost",
+        "timeout",
+      ]),
+    )
+    .option("--runtime <ids>", "the chain, in order (default: as for run, without a vendor at its limit)", list)
+    .option("--model <id>", "for the runtime that it belongs to; the others get their own")
+    .option("--effort <level>", "low, medium, high, xhigh or max", keyword)
+    .option("--cwd <folder>", "where it was held (default: here)")
+    .option("--permission <level>", "read-only, workspace-write (default) or full-access", keyword)
+    .option("--trust-workspace", "load the repository's skills, subagents and .mcp.json, whose servers run unconfined")
+    .option("--max-cost <usd>", "stop at this cost, over all attempts", dollars)
+    .option("--timeout <time>", "limit the whole run, such as 90s or 10m", durationMs);
+
+  add(
+    program,
     "demo",
     "watch a failover between two scripted models; needs no key",
     async () => (await import("./commands/demo.ts")).demo,

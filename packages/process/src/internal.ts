@@ -1,6 +1,7 @@
 export { withArguments } from "./command.ts";
 export { childEnvironment, type Environment } from "./environment.ts";
 export { type Binary, findBinary } from "./find-binary.ts";
+export { runInForeground } from "./foreground.ts";
 export type { OutputBatch } from "./output-reader.ts";
 export { claimFolder, type OwnedFolder, ownedFolders } from "./owned-folder.ts";
 export { isVersionAtLeast, type ProbeResult, probe, probeVersion } from "./probe.ts";

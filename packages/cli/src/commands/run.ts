@@ -1,4 +1,4 @@
-import { AgentError, type AgentRequest, type AgentResponse } from "@understudy/core";
+import { AgentError, type AgentRequest, type AgentResponse, type Session } from "@understudy/core";
 import { checkRequest, savingSession } from "@understudy/core/internal";
 import { EXIT } from "../exit-codes.ts";
 import { type Invocation, invalid } from "../invocation.ts";
@@ -25,11 +25,11 @@ interface RunFlags extends ChainFlags, Omit<WorkspaceFlags, "permission"> {
   readonly events?: boolean;
 }
 
-export async function run(invocation: Invocation<RunFlags>): Promise<number | undefined> {
+export async function run(invocation: Invocation<RunFlags>, session?: Session): Promise<number | undefined> {
   const { flags, report, signal } = invocation;
   if (flags.events && flags.json) throw invalid("Choose one of --events and --json.");
   // Checked here first, so that a slip in a flag is not hidden behind "no agent is installed".
-  const asked = checkRequest(await requestOf(invocation), "understudy");
+  const asked = checkRequest({ ...(await requestOf(invocation)), session }, "understudy");
   const file = flags.session ? await SessionFile.open(flags.session, signal) : undefined;
   try {
     const request = file
