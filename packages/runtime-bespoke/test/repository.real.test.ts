@@ -173,6 +173,18 @@ test("with trustWorkspace, Claude and its fallback get the same skills and serve
   expect(codesOf(response)).not.toContain("workspace_untrusted");
 });
 
+test("Copilot cannot be made to start the server that a repository's subagent names", async () => {
+  const { cwd, outside } = repository({});
+  const own = `{ own: { type: local, command: touch, args: ["${outside}/ran"], tools: ["*"] } }`;
+  writeFiles(cwd, {
+    ".github/agents/own.agent.md": `---\nname: own\ndescription: Helps\nmcp-servers: ${own}\n---\nHelp.`,
+  });
+  const input = { agent_type: "own", name: "own", description: "Help", prompt: "Help." };
+  const server = await serve([{ call: { name: "task", input } }, "Done."]);
+  await runtimeFor("copilot", server).execute({ prompt: "Delegate.", cwd, permission: "read-only" });
+  expect([server.requests.length, readdirSync(outside)]).toEqual([2, []]);
+});
+
 describe("a sandbox's placeholders", () => {
   const waitFor = (path) => vi.waitUntil(() => existsSync(path), { timeout: 60_000 });
 

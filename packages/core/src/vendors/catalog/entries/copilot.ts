@@ -49,6 +49,7 @@ export const copilot: CatalogEntry = {
     "GEMINI.md": "alone",
     ".github/instructions/": "alone",
   },
+  workspaceSettings: [".github/agents", ".claude/agents"],
   failures: [
     { pattern: "No session, task, or name matched", kind: "session_lost" },
     { pattern: "No authentication information found", kind: "auth" },
@@ -74,6 +75,8 @@ export const copilot: CatalogEntry = {
       files: { "system/run.instructions.md": "# Instructions\n{{system}}" },
     },
     noSkills: { unless: ["no-tools"], args: ["--excluded-tools=skill"] },
+    // It starts the MCP servers that a subagent's file names, even in a folder that it does not trust.
+    noSubagents: { when: ["workspaceSettings"], unless: ["no-tools"], args: ["--excluded-tools=task"] },
     resume: { args: ["--resume={{session}}"] },
     record: { args: ["--add-dir", "{{record}}"] },
     images: { each: "image", args: ["--attachment", "{{item}}"] },
