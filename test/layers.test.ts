@@ -96,9 +96,7 @@ describe.each(Object.keys(MAY_IMPORT))("%s", (name) => {
   });
 
   test("has no circle of imports", () => {
-    // An error holds its attempts, and an attempt its error.
-    const known = name === "core" ? ["contract/agent-error.ts -> contract/response.ts -> contract/agent-error.ts"] : [];
-    expect(circlesIn(imports).filter((circle) => !known.includes(circle))).toEqual([]);
+    expect(circlesIn(imports)).toEqual([]);
   });
 
   test("declares exactly what it imports, with siblings pinned", () => {

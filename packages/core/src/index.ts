@@ -1,13 +1,8 @@
 export type { Approve, ChangedFiles, FileChange, PendingCall, PlanStep, ToolAction } from "./contract/action.ts";
-export {
-  AgentError,
-  type AgentErrorData,
-  type AgentErrorOptions,
-  type ErrorEvidence,
-  type ErrorKind,
-  type ErrorScope,
-} from "./contract/agent-error.ts";
+export { AgentError, type AgentErrorOptions } from "./contract/agent-error.ts";
+export type { AgentErrorData, Attempt, AttemptLabel } from "./contract/attempt.ts";
 export type { Confine } from "./contract/confine.ts";
+export type { ErrorEvidence, ErrorKind, ErrorScope } from "./contract/error-kind.ts";
 export type {
   AgentEvent,
   ApprovalRequestEvent,
@@ -29,7 +24,7 @@ export type {
 export type { JsonObject, JsonValue } from "./contract/json.ts";
 export { EFFORTS, type Effort, PERMISSIONS, type Permission } from "./contract/levels.ts";
 export type { AgentRequest, Credential, Credentials, Image, Patience } from "./contract/request.ts";
-export type { AgentResponse, Attempt, AttemptLabel, Warning } from "./contract/response.ts";
+export type { AgentResponse, Warning } from "./contract/response.ts";
 export type {
   AgentRun,
   AgentRuntime,

@@ -1,7 +1,8 @@
 // Plumbing for the sibling packages, which pin this one exactly. Outside the compatibility promise.
 
-export { amendError, DEFAULT_SCOPES, messageOf } from "./contract/agent-error.ts";
+export { amendError, messageOf } from "./contract/agent-error.ts";
 export { type HostRule, parseHost } from "./contract/confine.ts";
+export { DEFAULT_SCOPES } from "./contract/error-kind.ts";
 export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";
 export { compact, isRecord } from "./contract/json.ts";
 export { narrowerPermission } from "./contract/levels.ts";

@@ -1,88 +1,10 @@
-import type { ChangedFiles, FileChange } from "./action.ts";
+import type { FileChange } from "./action.ts";
+import type { AgentErrorData, Attempt } from "./attempt.ts";
+import { DEFAULT_SCOPES, type ErrorEvidence, type ErrorKind, type ErrorScope } from "./error-kind.ts";
 import { compact } from "./json.ts";
 import { redactMessage } from "./redact.ts";
-import type { Attempt } from "./response.ts";
 import type { Session } from "./session.ts";
 import type { Usage } from "./usage.ts";
-
-/** What went wrong. The union may grow. */
-export type ErrorKind =
-  | "rate_limited"
-  | "quota_exhausted"
-  | "billing"
-  | "auth"
-  | "overloaded"
-  | "network"
-  | "timeout"
-  | "context_overflow"
-  | "model_not_found"
-  | "refused"
-  | "invalid_request"
-  | "invalid_output"
-  | "budget_exceeded"
-  | "unsupported"
-  | "unavailable"
-  | "protocol"
-  | "crashed"
-  | "aborted"
-  | "exhausted";
-
-/** Who else would meet the same failure, and so what a chain cools down. `request` cools nothing. */
-export type ErrorScope = "request" | "model" | "account" | "runtime";
-
-/**
- * What a kind rests on. `strong`: the vendor's code or fixed sentence, or a telling status. `weak`: other wording, or
- * a 403 that nothing explains. `none`: the cause could not be read.
- */
-export type ErrorEvidence = "strong" | "weak" | "none";
-
-/** Each kind's scope where the runtime knows no better. */
-export const DEFAULT_SCOPES: Readonly<Record<ErrorKind, ErrorScope>> = {
-  rate_limited: "account",
-  quota_exhausted: "account",
-  billing: "account",
-  auth: "account",
-  overloaded: "runtime",
-  network: "runtime",
-  timeout: "runtime",
-  context_overflow: "request",
-  model_not_found: "model",
-  refused: "request",
-  invalid_request: "request",
-  invalid_output: "request",
-  budget_exceeded: "request",
-  unsupported: "request",
-  unavailable: "runtime",
-  protocol: "runtime",
-  crashed: "runtime",
-  aborted: "request",
-  exhausted: "request",
-};
-
-/** An `AgentError` as JSON. */
-export interface AgentErrorData extends ChangedFiles {
-  readonly kind: ErrorKind;
-  readonly scope: ErrorScope;
-  /** Unset where the runtime knows the cause at first hand. Only that and `strong` can block a credential. */
-  readonly evidence?: ErrorEvidence;
-  readonly message: string;
-  /** Epoch milliseconds from which another try may work. */
-  readonly retryAt?: number;
-  readonly runtime?: string;
-  /** False only when it is proven that nothing was changed, so that the request is safe to send again. */
-  readonly sideEffects: boolean;
-  readonly partialText?: string;
-  /** No other member of any enclosing chain may take over: a policy, a budget or a hook of yours ended the run. */
-  readonly halted?: boolean;
-  /** Why a monthly budget refused: it is used up, running calls hold the rest of it, or its store did not answer. */
-  readonly budget?: "spent" | "reserved" | "unchecked";
-  /** On a run's error only; an attempt holds its own. */
-  readonly usage?: Usage;
-  readonly costUsd?: number;
-  readonly attempts?: readonly Attempt[];
-  /** Once an attempt has started: the conversation with this turn unfinished. Pass it on to continue from there. */
-  readonly session?: Session;
-}
 
 /** A runtime need not set `sideEffects` for the tool calls that it reported as events: the run adds those. */
 export interface AgentErrorOptions extends Partial<AgentErrorData> {

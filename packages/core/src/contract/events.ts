@@ -1,6 +1,6 @@
 import type { ChangedFiles, PendingCall, PlanStep, ToolAction } from "./action.ts";
-import type { AgentErrorData } from "./agent-error.ts";
-import type { AgentResponse, Attempt, AttemptLabel, Warning } from "./response.ts";
+import type { AgentErrorData, Attempt, AttemptLabel } from "./attempt.ts";
+import type { AgentResponse, Warning } from "./response.ts";
 import type { Spend } from "./usage.ts";
 
 /** A runtime is about to be tried. Each is followed by one `attempt-end`. */

@@ -1,8 +1,8 @@
 import type { Approve } from "../contract/action.ts";
 import type { AgentError } from "../contract/agent-error.ts";
+import type { Attempt } from "../contract/attempt.ts";
 import type { Secrets } from "../contract/redact.ts";
 import type { Credentials } from "../contract/request.ts";
-import type { Attempt } from "../contract/response.ts";
 import type { Target } from "../contract/runtime.ts";
 import type { RunHealth } from "./health/run-health.ts";
 import type { JournalEntry } from "./journal/entries.ts";

@@ -1,4 +1,4 @@
-import type { ErrorKind } from "../contract/agent-error.ts";
+import type { ErrorKind } from "../contract/error-kind.ts";
 import { isRecord } from "../contract/json.ts";
 import { publicMessage } from "./to-web-event.ts";
 import type { WebEvent } from "./web-event.ts";

@@ -1,5 +1,5 @@
 import type { PlanStep, ToolAction } from "../contract/action.ts";
-import type { ErrorKind } from "../contract/agent-error.ts";
+import type { ErrorKind } from "../contract/error-kind.ts";
 import type { AgentEvent } from "../contract/events.ts";
 import type { JsonValue } from "../contract/json.ts";
 import type { WebAttempt, WebCall, WebError, WebEvent } from "./web-event.ts";

@@ -1,4 +1,5 @@
-import type { AgentErrorData, ErrorKind } from "../contract/agent-error.ts";
+import type { AgentErrorData } from "../contract/attempt.ts";
+import type { ErrorKind } from "../contract/error-kind.ts";
 import type { AgentEvent, RunEndEvent } from "../contract/events.ts";
 import type { WebDetail, WebError, WebEvent } from "./web-event.ts";
 

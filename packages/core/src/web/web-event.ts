@@ -1,5 +1,6 @@
 import type { ToolAction } from "../contract/action.ts";
-import type { ErrorKind } from "../contract/agent-error.ts";
+import type { Attempt } from "../contract/attempt.ts";
+import type { ErrorKind } from "../contract/error-kind.ts";
 import type {
   ApprovalResultEvent,
   PlanEvent,
@@ -9,7 +10,6 @@ import type {
   WarningEvent,
 } from "../contract/events.ts";
 import type { JsonValue } from "../contract/json.ts";
-import type { Attempt } from "../contract/response.ts";
 import type { Spend } from "../contract/usage.ts";
 
 export const WEB_DETAILS: readonly ["reasoning", "tool-input", "tool-output", "model", "spend", "diagnostics"] = [

@@ -1,5 +1,5 @@
 import { type AgentError, amendError } from "../../contract/agent-error.ts";
-import type { Attempt } from "../../contract/response.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import type { AccountChange } from "../controls.ts";
 import { credentialFor } from "../secrets/credentials.ts";
 import { type ChainRun, mustStop } from "./chain-run.ts";

@@ -1,6 +1,6 @@
 import { messageOf } from "../../contract/agent-error.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import type { AgentRequest } from "../../contract/request.ts";
-import type { Attempt } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
 import { untilAborted } from "../run/timers.ts";
 import { attemptOn, type ChainRun } from "./chain-run.ts";

@@ -1,6 +1,6 @@
 import { AgentError, attemptErrorData } from "../../contract/agent-error.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import { compact } from "../../contract/json.ts";
-import type { Attempt } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import { HealthBook } from "../health/health-book.ts";

@@ -1,5 +1,6 @@
+import type { Attempt } from "../../contract/attempt.ts";
 import type { AgentRequest, Credentials } from "../../contract/request.ts";
-import type { AgentResponse, Attempt, Warning } from "../../contract/response.ts";
+import type { AgentResponse, Warning } from "../../contract/response.ts";
 import type { AgentRuntime, ProbeOptions, Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import type { Prices } from "../../contract/usage.ts";

@@ -1,5 +1,5 @@
 import { AgentError } from "../../contract/agent-error.ts";
-import type { Attempt } from "../../contract/response.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import { truncate } from "../../contract/text/truncate.ts";
 
 const MAX_LISTED = 8;

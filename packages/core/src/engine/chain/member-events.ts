@@ -1,7 +1,8 @@
 import { AgentError } from "../../contract/agent-error.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import type { AgentEvent } from "../../contract/events.ts";
 import { compact } from "../../contract/json.ts";
-import type { AgentResponse, Attempt } from "../../contract/response.ts";
+import type { AgentResponse } from "../../contract/response.ts";
 import type { EventSink } from "../run/event-channel.ts";
 import { attemptOn, type ChainRun } from "./chain-run.ts";
 import type { Step } from "./route.ts";

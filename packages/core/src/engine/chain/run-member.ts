@@ -1,6 +1,7 @@
 import { type AgentError, amendError, toAgentError } from "../../contract/agent-error.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import type { AgentRequest } from "../../contract/request.ts";
-import type { AgentResponse, Attempt } from "../../contract/response.ts";
+import type { AgentResponse } from "../../contract/response.ts";
 import type { Controls } from "../controls.ts";
 import { WorkSoFar } from "../handoff/briefing.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";

@@ -1,6 +1,6 @@
 import { AgentError, amendError, attemptErrorData, toAgentError } from "../../contract/agent-error.ts";
+import type { Attempt } from "../../contract/attempt.ts";
 import type { AgentRequest } from "../../contract/request.ts";
-import type { Attempt } from "../../contract/response.ts";
 import type { Standing } from "../health/health-book.ts";
 import { Admissions } from "./admission.ts";
 import { attemptOn, type ChainRun, refusalOf } from "./chain-run.ts";

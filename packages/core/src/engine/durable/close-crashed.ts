@@ -1,5 +1,5 @@
+import type { Attempt } from "../../contract/attempt.ts";
 import { compact } from "../../contract/json.ts";
-import type { Attempt } from "../../contract/response.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";
 import type { JournalEntry } from "../journal/entries.ts";
 import { lostWithCopy } from "../journal/files.ts";

@@ -1,4 +1,5 @@
-import { AgentError, type AgentErrorData } from "../../contract/agent-error.ts";
+import { AgentError } from "../../contract/agent-error.ts";
+import type { AgentErrorData } from "../../contract/attempt.ts";
 import type { Target } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import { digest } from "../secrets/digest.ts";

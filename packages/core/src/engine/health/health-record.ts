@@ -1,6 +1,6 @@
-import type { AgentErrorData, ErrorKind, ErrorScope } from "../../contract/agent-error.ts";
+import type { AgentErrorData, AttemptLabel } from "../../contract/attempt.ts";
+import type { ErrorKind, ErrorScope } from "../../contract/error-kind.ts";
 import { compact, isRecord, type JsonValue } from "../../contract/json.ts";
-import type { AttemptLabel } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
 import { truncate } from "../../contract/text/truncate.ts";
 

@@ -1,4 +1,4 @@
-import type { AgentErrorData } from "../../contract/agent-error.ts";
+import type { AgentErrorData } from "../../contract/attempt.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import type { Failure } from "./health-record.ts";
 

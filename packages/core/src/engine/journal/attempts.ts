@@ -1,5 +1,5 @@
 import type { PlanStep } from "../../contract/action.ts";
-import type { AttemptLabel } from "../../contract/response.ts";
+import type { AttemptLabel } from "../../contract/attempt.ts";
 import type { ToolCall } from "../../contract/tool.ts";
 import type { Spend } from "../../contract/usage.ts";
 import type { AttemptEndEntry, FunctionEntry, JournalEntry } from "./entries.ts";

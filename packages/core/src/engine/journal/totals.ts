@@ -1,6 +1,7 @@
+import type { Attempt } from "../../contract/attempt.ts";
 import type { RollbackEvent } from "../../contract/events.ts";
 import { compact } from "../../contract/json.ts";
-import type { Attempt, Warning } from "../../contract/response.ts";
+import type { Warning } from "../../contract/response.ts";
 import { addUsage, hasUsage, type Spend, type Usage } from "../../contract/usage.ts";
 import type { JournalEntry } from "./entries.ts";
 

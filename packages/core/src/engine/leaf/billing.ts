@@ -1,7 +1,7 @@
 import { AgentError, amendError, attemptErrorData } from "../../contract/agent-error.ts";
+import type { Attempt, AttemptLabel } from "../../contract/attempt.ts";
 import { compact } from "../../contract/json.ts";
 import type { Credentials } from "../../contract/request.ts";
-import type { Attempt, AttemptLabel } from "../../contract/response.ts";
 import type { Target } from "../../contract/runtime.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";
 import type { ActiveRun } from "../run/active-run.ts";

@@ -1,4 +1,4 @@
-import type { ErrorKind, ErrorScope } from "../../contract/agent-error.ts";
+import type { ErrorKind, ErrorScope } from "../../contract/error-kind.ts";
 import type { Effort } from "../../contract/levels.ts";
 import type { InvocationPart, McpFormat } from "./invocation.ts";
 import type { OutputMapping } from "./output.ts";

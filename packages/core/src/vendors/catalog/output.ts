@@ -1,4 +1,4 @@
-import type { ErrorKind, ErrorScope } from "../../contract/agent-error.ts";
+import type { ErrorKind, ErrorScope } from "../../contract/error-kind.ts";
 import type { Usage } from "../../contract/usage.ts";
 
 /**

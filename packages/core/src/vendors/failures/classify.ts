@@ -1,4 +1,4 @@
-import { DEFAULT_SCOPES, type ErrorEvidence, type ErrorKind, type ErrorScope } from "../../contract/agent-error.ts";
+import { DEFAULT_SCOPES, type ErrorEvidence, type ErrorKind, type ErrorScope } from "../../contract/error-kind.ts";
 import { findProvider } from "../providers.ts";
 import { type ErrorFacts, readErrorFacts } from "./error-body.ts";
 import { type HeaderValues, readResetHeaders } from "./reset-headers.ts";

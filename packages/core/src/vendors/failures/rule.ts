@@ -1,4 +1,4 @@
-import type { ErrorKind, ErrorScope } from "../../contract/agent-error.ts";
+import type { ErrorKind, ErrorScope } from "../../contract/error-kind.ts";
 
 /** Applies when every condition that it states holds. */
 export interface FailureRule {

@@ -1,4 +1,4 @@
-import type { ErrorKind } from "../../contract/agent-error.ts";
+import type { ErrorKind } from "../../contract/error-kind.ts";
 import type { FailureRule } from "./rule.ts";
 
 /** Where one vendor uses a status or a code to mean something else than the others do. These come first. */

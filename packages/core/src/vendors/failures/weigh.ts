@@ -1,4 +1,4 @@
-import { DEFAULT_SCOPES, type ErrorEvidence } from "../../contract/agent-error.ts";
+import { DEFAULT_SCOPES, type ErrorEvidence } from "../../contract/error-kind.ts";
 import { CODE_RULES, STATUS_CODES, VAGUE_CODES } from "./codes.ts";
 import type { ErrorFacts } from "./error-body.ts";
 import type { FailureRule } from "./rule.ts";

@@ -1,0 +1,57 @@
+import type { ChangedFiles } from "./action.ts";
+import type { ErrorEvidence, ErrorKind, ErrorScope } from "./error-kind.ts";
+import type { Session } from "./session.ts";
+import type { Spend, Usage } from "./usage.ts";
+
+// An attempt holds its error, and a run's error holds its attempts, so the two are defined together.
+
+/** Who an attempt was for. */
+export interface AttemptLabel {
+  readonly runtime: string;
+  readonly provider?: string;
+  readonly model?: string;
+  /** The pool account's id. */
+  readonly account?: string;
+}
+
+/** One try on one runtime, or the reason why it was not tried. */
+export interface Attempt extends AttemptLabel, Spend, ChangedFiles {
+  readonly outcome: "succeeded" | "failed" | "skipped";
+  /** Why it failed or was skipped. */
+  readonly error?: AgentErrorData;
+  /** Its changes were rolled back. The last attempt of a rollback has all that was undone in `changes` and `patch`. */
+  readonly undone?: boolean;
+  /**
+   * Work that `usage` and `costUsd` leave out because the vendor never reported it, such as a reply that was stopped.
+   * It is judged from the length of what was sent and received.
+   */
+  readonly estimate?: Spend;
+  /** Epoch milliseconds. */
+  readonly startedAt: number;
+  readonly durationMs: number;
+}
+
+/** An `AgentError` as JSON. */
+export interface AgentErrorData extends ChangedFiles {
+  readonly kind: ErrorKind;
+  readonly scope: ErrorScope;
+  /** Unset where the runtime knows the cause at first hand. Only that and `strong` can block a credential. */
+  readonly evidence?: ErrorEvidence;
+  readonly message: string;
+  /** Epoch milliseconds from which another try may work. */
+  readonly retryAt?: number;
+  readonly runtime?: string;
+  /** False only when it is proven that nothing was changed, so that the request is safe to send again. */
+  readonly sideEffects: boolean;
+  readonly partialText?: string;
+  /** No other member of any enclosing chain may take over: a policy, a budget or a hook of yours ended the run. */
+  readonly halted?: boolean;
+  /** Why a monthly budget refused: it is used up, running calls hold the rest of it, or its store did not answer. */
+  readonly budget?: "spent" | "reserved" | "unchecked";
+  /** On a run's error only; an attempt holds its own. */
+  readonly usage?: Usage;
+  readonly costUsd?: number;
+  readonly attempts?: readonly Attempt[];
+  /** Once an attempt has started: the conversation with this turn unfinished. Pass it on to continue from there. */
+  readonly session?: Session;
+}
