@@ -1,7 +1,7 @@
 import { accountPool, meter, rotate } from "@understudy/accounts";
 import { AgentError, defineRuntime, memoryStore, PERMISSIONS } from "@understudy/core";
 import { failover } from "@understudy/failover";
-import { DEFAULT_SCOPES } from "../../packages/core/src/contract/agent-error.ts";
+import { DEFAULT_SCOPES } from "../../packages/core/src/contract/error-kind.ts";
 
 export const KINDS = Object.keys(DEFAULT_SCOPES);
 export const POINTS = ["before output", "mid-text", "mid-tool", "after a tool", "after the result", "during abort"];
