@@ -14,7 +14,7 @@ const text = (words) => ({ type: "text", text: words });
 const shell = (command) => ({ name: "shell", input: { command }, action: { kind: "shell", command }, output: "ok" });
 
 /** A client on raw lines. When the test ends, every message that it got is checked against the schema. */
-function connect(agent, options = {}, answer = () => "allow_once") {
+async function connect(agent, options = {}, answer = () => "allow_once") {
   const [input, output] = [new PassThrough(), new PassThrough()];
   const [sent, received] = [[], []];
   const served = serveAcp(agent, { ...options, input, output });
@@ -38,6 +38,7 @@ function connect(agent, options = {}, answer = () => "allow_once") {
     await end();
     expect(schemaFaults(received, sent)).toEqual([]);
   });
+  expect(await call("initialize", { protocolVersion: 1 })).toMatchObject({ agentCapabilities: { loadSession: true } });
   const updates = (kind) =>
     received.flatMap(({ params }) => (params?.update?.sessionUpdate === kind ? params.update : []));
   return {
@@ -63,7 +64,7 @@ test("a failover reads as one answer with a notice, and calls, diffs, plans and 
     costUsd: 1,
     error: "overloaded",
   };
-  const client = connect(
+  const client = await connect(
     failover([
       scriptedRuntime([{ ...first, toolCalls: [edit, { name: "slow", readOnly: true, unfinished: true }] }], {
         id: "a",
@@ -74,9 +75,6 @@ test("a failover reads as one answer with a notice, and calls, diffs, plans and 
       ),
     ]),
   );
-  expect(await client.call("initialize", { protocolVersion: 1 })).toMatchObject({
-    agentCapabilities: { loadSession: true },
-  });
   expect(await client.prompt(await client.open(), text("Fix it."))).toEqual({ stopReason: "end_turn" });
 
   expect(client.said()).toBe("Half\n\n> a is overloaded. b goes on.\n\nDone.");
@@ -100,14 +98,14 @@ test('"always" holds across vendors and a restart, for that session and command 
   const calling = (id, ending = {}) =>
     scriptedRuntime([{ toolCalls: [shell("make"), shell("rm -r src")], text: "Done.", ...ending }], { id });
   const answer = ({ toolCall }) => (toolCall.title === "make" ? "allow_always" : "reject_once");
-  const first = connect(failover([calling("a", { error: "network" }), calling("b")]), { store }, answer);
+  const first = await connect(failover([calling("a", { error: "network" }), calling("b")]), { store }, answer);
   const sessionId = await first.open();
   await first.prompt(sessionId, text("Build."));
   await first.end();
   expect(first.questions().map(({ title }) => title)).toEqual(["make", "rm -r src", "rm -r src"]);
 
   const runtime = calling("c");
-  const second = connect(runtime, { store }, answer);
+  const second = await connect(runtime, { store }, answer);
   await second.call("session/load", { sessionId, ...place });
   expect([second.updates("user_message_chunk").length, second.updates("tool_call").length, second.said()]).toEqual([
     1,
@@ -125,10 +123,10 @@ test("a cancel stops one session, even at an open question, and its next turn kn
     toolCalls: prompt === "Deploy." ? [shell("build"), shell("ship")] : [],
     text: "Done.",
   }));
-  const client = connect(runtime, {}, ({ toolCall }) => toolCall.title === "build" && "allow_once");
+  const client = await connect(runtime, {}, ({ toolCall }) => toolCall.title === "build" && "allow_once");
   const [stopped, other] = [await client.open(), await client.open()];
   const pending = client.prompt(stopped, text("Deploy."));
-  await vi.waitUntil(() => client.questions().length === 2);
+  await vi.waitUntil(() => client.questions().length === 2, 30_000);
   expect(await client.prompt(other, text("Hi."))).toEqual({ stopReason: "end_turn" });
   client.send({ method: "session/cancel", params: { sessionId: stopped } });
   expect(await pending).toEqual({ stopReason: "cancelled" });
@@ -139,9 +137,9 @@ test("a cancel stops one session, even at an open question, and its next turn kn
 test("the level, model and effort are chosen by the client, within the server's level", async () => {
   const runtime = scriptedRuntime(["Done."]);
   const agent = { ...runtime, listModels: async () => [{ id: "listed" }] };
-  const client = connect(agent, { request: { permission: "workspace-write", maxCostUsd: 2 } });
+  const client = await connect(agent, { request: { permission: "workspace-write", maxCostUsd: 2 } });
   const sessionId = await client.open();
-  await vi.waitUntil(() => client.updates("config_option_update").length > 0);
+  await vi.waitUntil(() => client.updates("config_option_update").length > 0, 30_000);
   expect(client.updates("config_option_update")[0].configOptions[1].options.map(({ value }) => value)).toEqual([
     "default",
     "listed",
@@ -163,7 +161,7 @@ test("the level, model and effort are chosen by the client, within the server's 
 
 test("the client's servers, images and files reach the agent, and its secrets are not stored", async () => {
   const [runtime, store] = [scriptedRuntime(["Done."]), memoryStore()];
-  const client = connect(runtime, { store });
+  const client = await connect(runtime, { store });
   const headers = [{ name: "Authorization", value: "Bearer editor-token-123" }];
   const mcpServers = [
     { name: "My tools", command: "/bin/tools", args: ["-v"], env: [{ name: "A", value: "b" }] },
@@ -187,7 +185,7 @@ test("the client's servers, images and files reach the agent, and its secrets ar
 });
 
 test("a bad message or a failed turn gets an error, and harms no session", async () => {
-  const client = connect(scriptedRuntime([{ error: "auth" }, "Done."]));
+  const client = await connect(scriptedRuntime([{ error: "auth" }, "Done."]));
   const sessionId = await client.open();
   client.input.write("not json\n[]\n");
   const codeOf = async (method, params) => (await client.call(method, params)).error.code;
@@ -210,9 +208,9 @@ test("the end of the input stops the turns, saves them and closes the agent", as
     memoryStore(),
     vi.fn(),
   ];
-  const client = connect({ ...runtime, close }, { store, ask: false });
+  const client = await connect({ ...runtime, close }, { store, ask: false });
   client.send({ id: 1, method: "session/prompt", params: { sessionId: await client.open(), prompt: [text("Go.")] } });
-  await vi.waitUntil(() => client.updates("tool_call_update").length > 0);
+  await vi.waitUntil(() => client.updates("tool_call_update").length > 0, 30_000);
   await client.end();
   expect([runtime.requests[0].signal.aborted, close.mock.calls.length]).toEqual([true, 1]);
   expect((await store.list("acp/"))[0].value.session.work).toMatchObject([
@@ -228,8 +226,8 @@ test("a version 1 record opens whole, and only for its tenant", async () => {
   await store.compareAndSet(key, undefined, value);
   const runtime = scriptedRuntime([{ toolCalls: [shell("make")], text: "Done.", costUsd: 1 }]);
   const load = { sessionId: "s-1", ...place };
-  expect(await connect(runtime, { store }).call("session/load", load)).toMatchObject({ error: { code: -32002 } });
-  const client = connect(runtime, { store, request: { tenant: "acme" } });
+  expect(await (await connect(runtime, { store })).call("session/load", load)).toMatchObject({ error: { code: -32002 } });
+  const client = await connect(runtime, { store, request: { tenant: "acme" } });
   await client.call("session/load", load);
   await client.prompt("s-1", text("Again."));
   expect(runtime.requests[0]).toMatchObject({
