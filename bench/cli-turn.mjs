@@ -122,8 +122,11 @@ function nativeCodex() {
 
 export async function claudeSdk(url, cwd) {
   const { query } = await importPeer("sdks", "@anthropic-ai/claude-agent-sdk/sdk.mjs");
+  const { CATALOG } = await import("@understudy/core/catalog");
   const options = {
-    ...{ cwd, env: stockEnvironment(url), pathToClaudeCodeExecutable: binaryOf("claude") },
+    // The same start-up work is turned off as in our own runs.
+    ...{ env: { ...stockEnvironment(url), ...CATALOG.claude.env }, settingSources: [], strictMcpConfig: true },
+    ...{ cwd, pathToClaudeCodeExecutable: binaryOf("claude") },
     ...{
       permissionMode: "acceptEdits",
       sandbox: CLAUDE_SANDBOX,
@@ -142,11 +145,15 @@ export async function claudeSdk(url, cwd) {
 
 export async function codexSdk(url, cwd) {
   const { Codex } = await importPeer("sdks", "@openai/codex-sdk/dist/index.js");
+  const { args } = (await import("@understudy/core/catalog")).CATALOG.codex;
+  const ourSettings = args.flatMap(
+    (arg, index) => ({ "-c": arg, "--disable": `features.${arg}=false` })[args[index - 1]] ?? [],
+  );
   const codex = new Codex({
     codexPathOverride: nativeCodex(),
     baseUrl: `${url}/v1`,
     apiKey: API_KEY,
-    configOverrides: [NO_ANALYTICS],
+    configOverrides: ourSettings,
   });
   const options = { workingDirectory: cwd, skipGitRepoCheck: true, sandboxMode: "workspace-write" };
   return perTurn(async () => expectAnswer((await codex.startThread(options).run(PROMPT)).finalResponse));

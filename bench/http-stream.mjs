@@ -142,8 +142,8 @@ export default async function () {
       tenfold: cpu("ours", { ...LONG, chunks: 10 * LONG.chunks }),
     });
     const many = await compare(
-      { ours: cpu("ours", MANY), floor: cpu("floor", MANY), chain: cpu("chain", MANY) },
-      { rounds: 21 },
+      { ours: cpu("ours", MANY), floor: cpu("floor", MANY), chain: cpu("chain", MANY), sdk: cpu("sdk", MANY) },
+      { rounds: 15 },
     );
     const slow = await compare({ short: memory(10_000), long: memory(1_000_000) }, { rounds: 1 });
     return [
@@ -151,6 +151,7 @@ export default async function () {
       row("HTTP: CPU for one stream of 100,000 chunks", long.ours, long.sdk, "the openai SDK", 0.5),
       row("HTTP: CPU for one stream of 1,000,000 chunks", long.tenfold, long.ours, "100,000 chunks", 12),
       row("HTTP: CPU for 500 concurrent streams", many.ours, many.floor, floor, 1.3),
+      row("HTTP: CPU for 500 concurrent streams", many.ours, many.sdk, "the openai SDK", 1),
       row(
         "HTTP: CPU for 500 concurrent streams through a healthy chain",
         many.chain,

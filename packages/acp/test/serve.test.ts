@@ -226,7 +226,9 @@ test("a version 1 record opens whole, and only for its tenant", async () => {
   await store.compareAndSet(key, undefined, value);
   const runtime = scriptedRuntime([{ toolCalls: [shell("make")], text: "Done.", costUsd: 1 }]);
   const load = { sessionId: "s-1", ...place };
-  expect(await (await connect(runtime, { store })).call("session/load", load)).toMatchObject({ error: { code: -32002 } });
+  expect(await (await connect(runtime, { store })).call("session/load", load)).toMatchObject({
+    error: { code: -32002 },
+  });
   const client = await connect(runtime, { store, request: { tenant: "acme" } });
   await client.call("session/load", load);
   await client.prompt("s-1", text("Again."));
