@@ -30,6 +30,7 @@ async function holdings(signal, temporary) {
 }
 
 export async function endure(kind) {
+  const { defineChain } = await import("@understudy/core");
   const { failover } = await import("@understudy/failover");
   const { openaiCompat } = await import("@understudy/runtime-openai-compat");
   const { scriptedServer } = await import("@understudy/testing");
@@ -38,11 +39,14 @@ export async function endure(kind) {
   process.env.TMPDIR = temporary;
   const server = await scriptedServer(["ok"]);
   const last = kind === "HTTP" ? openaiCompat({ baseUrl: `${server.url}/v1`, model: "m" }) : echoCli();
-  const agent = failover([failing("first"), last], { allowTextOnly: true });
+  const members = [{ runtime: failing("first") }, { runtime: last }];
+  // Starting git for every run would take most of the time, so most runs scan the folder instead.
+  const onGit = failover(members, { allowTextOnly: true });
+  const scanning = defineChain({ id: "scanning", members: () => members, allowTextOnly: true });
   const { signal } = new AbortController();
 
   async function one(index) {
-    const run = agent.stream({
+    const run = (index % 21 === 0 ? onGit : scanning).stream({
       prompt: "Go.",
       cwd,
       permission: "full-access",

@@ -1,10 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { scratch } from "../../../test/real/harness.ts";
 
 const main = fileURLToPath(new URL("../main.mjs", import.meta.url));
 const bot = (...args: string[]) =>
-  spawnSync(process.execPath, [main, ...args], { encoding: "utf8", env: { PATH: process.env.PATH } });
+  spawnSync(process.execPath, [main, ...args], {
+    encoding: "utf8",
+    env: { PATH: process.env.PATH, TMPDIR: scratch().root },
+  });
 
 test("by default, scripted agents fix the sample across a quota outage, and say that they are scripted", () => {
   const { status, stdout } = bot();

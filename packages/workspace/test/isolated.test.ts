@@ -1,11 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { memoryStore } from "@understudy/core";
 import { savingSession } from "@understudy/core/internal";
 import { failover, pinned } from "@understudy/failover";
 import { fileStore } from "@understudy/state/file";
+import { scriptedRuntime } from "@understudy/testing";
 import { isolated } from "@understudy/workspace";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { agent, codesOf, failureOf, LIMIT, listed, prompt } from "./agents.ts";
@@ -82,6 +84,19 @@ test("a folder that is no repository is copied too, and a failure keeps its patc
   const cwd = write(scratch(), { a: "1\n" });
   const error = await failureOf(isolated(agent("only", ["echo 2 > a", LIMIT])).execute({ prompt, cwd }));
   expect(sh(cwd, "cat a; git apply; cat a", error.patch)).toBe("1\n2\n");
+});
+
+test("a run that works in the temporary folder does not stop a rollback in a copy", async () => {
+  const cwd = repository({});
+  const first = scriptedRuntime(async (request) => {
+    await failover([agent("other", "true")]).execute({ prompt, cwd: tmpdir() });
+    return write(request.cwd, { bad: "" }) && LIMIT;
+  });
+  const chain = failover([first, agent("next", "true")], { afterSideEffects: "rollback" });
+  expect(await isolated(chain).execute({ prompt, cwd })).toMatchObject({
+    changes: [],
+    attempts: [{ undone: true }, {}],
+  });
 });
 
 test("it needs a runtime and a cwd", async () => {

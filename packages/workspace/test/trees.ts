@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import {
+  chmodSync,
   lstatSync,
   mkdirSync,
   mkdtempSync,
@@ -12,10 +13,20 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 import { openGitHistory } from "../src/internal.ts";
 
 export const signal = new AbortController().signal;
+
+// Runs find each other through the temporary folder, and another file's test may have the usual one as its `cwd`.
+const [usual, own] = [process.env.TMPDIR, mkdtempSync(join(tmpdir(), "workspace-tests-"))];
+chmodSync(own, 0o1777);
+process.env.TMPDIR = own;
+afterAll(() => {
+  if (usual === undefined) delete process.env.TMPDIR;
+  else process.env.TMPDIR = usual;
+  rmSync(own, { recursive: true, force: true });
+});
 
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "workspace-test-")));

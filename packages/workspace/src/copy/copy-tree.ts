@@ -1,6 +1,17 @@
-import { constants, type Stats } from "node:fs";
-import { chmod, copyFile, lstat, mkdir, readdir, readlink, symlink, utimes, writeFile } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import {
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { isWithin, toGitPath, toText } from "../paths.ts";
 
 export interface TreeCopy {
@@ -14,8 +25,9 @@ export interface TreeCopy {
   readonly excludes: (path: string) => boolean;
 }
 
-/** Enough to keep the thread pool busy, and few enough to leave room in its queue for the host's other work. */
-const WORKERS = 8;
+/** Synchronous calls are several times faster than a promise each, but must not hold up the host for long. */
+const MAX_SYNCHRONOUS_BYTES = 2 ** 20;
+const SLICE_MS = 10;
 
 /** Paths here have one character for each byte, since a name need not be UTF-8. */
 const bytes = (path: string): Buffer => Buffer.from(path, "latin1");
@@ -25,58 +37,45 @@ const bytes = (path: string): Buffer => Buffer.from(path, "latin1");
  * write through one changes the original, and a monorepo's packages would resolve to the original's sources.
  */
 export async function copyTree(from: string, to: string, copy: TreeCopy): Promise<void> {
-  type Job = readonly [from: string, to: string];
   const [source, target] = [toGitPath(copy.source), toGitPath(copy.target)];
-  let level: Job[] = [[toGitPath(from), toGitPath(to)]];
-  let below: Job[] = [];
+  const pending: [path: string, made: string][] = [[toGitPath(from), toGitPath(to)]];
 
-  async function copyEntry([path, made]: Job): Promise<void> {
-    const stats = await lstat(bytes(path));
+  async function copyEntry(path: string, made: string): Promise<void> {
+    const stats = lstatSync(bytes(path));
     if (stats.isSymbolicLink()) {
-      await symlink(bytes(repointed(await readlink(bytes(path), "latin1"), path, source, target)), bytes(made));
+      symlinkSync(bytes(repointed(readlinkSync(bytes(path), "latin1"), path, source, target)), bytes(made));
     } else if (stats.isFile()) {
-      await copyFile(bytes(path), bytes(made), constants.COPYFILE_FICLONE);
+      const copier = stats.size > MAX_SYNCHRONOUS_BYTES ? copyFile : copyFileSync;
+      await copier(bytes(path), bytes(made), constants.COPYFILE_FICLONE);
       // Build tools go by these.
-      await utimes(bytes(made), stats.atimeMs / 1000, stats.mtimeMs / 1000);
+      utimesSync(bytes(made), stats.atimeMs / 1000, stats.mtimeMs / 1000);
     } else if (stats.isDirectory()) {
-      const names = await readdir(bytes(path), "latin1");
-      await makeFolder(made, stats);
-      if (await borrowObjects(path, made, names)) return;
-      for (const name of names) below.push([join(path, name), join(made, name)]);
+      const names = readdirSync(bytes(path), "latin1");
+      mkdirSync(bytes(made), { recursive: true, mode: stats.mode | 0o700 });
+      if (borrowObjects(path, made, names)) return;
+      for (const name of names) pending.push([path + sep + name, made + sep + name]);
     }
   }
 
-  async function work(): Promise<void> {
-    for (let job = level.pop(); job; job = level.pop()) {
-      copy.signal.throwIfAborted();
-      if (copy.excludes(toText(job[0]))) continue;
-      const name = toText(relative(source, job[0]));
-      await copyEntry(job).catch((error: NodeJS.ErrnoException) => {
-        if (error.code === "EACCES") copy.skipped.push(name);
-        else if (error.code !== "ENOENT") throw error;
-      });
-    }
+  let sliceEnd = 0;
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (performance.now() > sliceEnd) sliceEnd = await setImmediate().then(() => performance.now() + SLICE_MS);
+    copy.signal.throwIfAborted();
+    const [path, made] = next;
+    if (copy.excludes(toText(path))) continue;
+    await copyEntry(path, made).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "EACCES") copy.skipped.push(toText(relative(source, path)));
+      else if (error.code !== "ENOENT") throw error;
+    });
   }
-
-  for (; level.length > 0; [level, below] = [below, []]) {
-    // Every worker has stopped before the caller removes the copy.
-    for (const result of await Promise.allSettled(Array.from({ length: WORKERS }, work))) {
-      if (result.status === "rejected") throw result.reason;
-    }
-  }
-}
-
-async function makeFolder(path: string, { mode }: Stats): Promise<void> {
-  await mkdir(bytes(path), { recursive: true });
-  await chmod(bytes(path), mode | 0o700);
 }
 
 /** A repository's objects are its bulk, and never change. */
-async function borrowObjects(folder: string, made: string, names: readonly string[]): Promise<boolean> {
+function borrowObjects(folder: string, made: string, names: readonly string[]): boolean {
   const isObjects = /[\\/]\.git[\\/](.*[\\/])?objects$/.test(made);
   if (!isObjects || !names.includes("pack") || !names.includes("info")) return false;
-  for (const name of ["info", "pack"]) await mkdir(bytes(join(made, name)));
-  await writeFile(bytes(join(made, "info", "alternates")), bytes(`${folder}\n`));
+  for (const name of ["info", "pack"]) mkdirSync(bytes(join(made, name)));
+  writeFileSync(bytes(join(made, "info", "alternates")), bytes(`${folder}\n`));
   return true;
 }
 

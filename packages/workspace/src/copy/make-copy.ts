@@ -26,10 +26,11 @@ export async function makeCopy(request: AgentRequest<unknown>, context: CopyCont
     const { root: source, prefix } = place;
     const target = join(folder.path, "tree", basename(source));
     const ours = join(dirname(folder.path), "understudy-");
+    const ownGit = join(source, ".git");
     const isOurs = (path: string): boolean =>
       path.startsWith(ours) && /^(run|rollback|copy)-/.test(path.slice(ours.length));
     const excludes = (path: string): boolean =>
-      path === join(source, ".git") || isOurs(path) || isPlaceholder(path) || isLinkedWorkTree(path);
+      path === ownGit || isOurs(path) || isPlaceholder(path) || isLinkedWorkTree(path);
     const copy = { source, target, signal, skipped: [], excludes };
     await copyTree(source, target, copy);
     await copyGitFolder(binary, place, copy);

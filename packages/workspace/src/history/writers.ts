@@ -27,7 +27,7 @@ export async function joinWriters(cwd: string, runKey: string, mayRollBack: bool
   const own = await claimFolder(`${mayRollBack ? "rollback" : "run"}-${runKey}`, cwd);
   const neighbours = async (kind: string): Promise<OwnedFolder[]> =>
     (await ownedFolders(`${kind}-`)).filter(
-      ({ path, label }) => !path.includes(runKey) && (isWithin(cwd, label) || isWithin(label, cwd)),
+      ({ path, label }) => !path.includes(runKey) && (covers(cwd, label) || covers(label, cwd)),
     );
   swept ??= Promise.allSettled([neighbours("run")]);
   await swept;
@@ -42,6 +42,11 @@ export async function joinWriters(cwd: string, runKey: string, mayRollBack: bool
     hasCompany: () => existsSync(join(own.path, MARK)),
     remove: own.remove,
   };
+}
+
+/** A private copy is no part of the folders above it, although a run may well work in the temporary folder. */
+function covers(outer: string, inner: string): boolean {
+  return isWithin(outer, inner) && !/(^|[\\/])understudy-copy-/.test(inner.slice(outer.length));
 }
 
 function mark(folder: string): void {
