@@ -31,8 +31,10 @@ export default async function livePeersBenchmark() {
   for (const [index, { cli, against }] of PEERS.entries()) {
     // acpx needs Node 22.
     const { ours, peer } = await inFreshProcess(import.meta.url, "race", [index], { node: join(nodeDir, "bin/node") });
-    const note = `the model's request comes after ${ours.toRequestMs.toFixed(1)} ms against ${peer.toRequestMs.toFixed(1)} ms`;
-    rows.push({ name: `${cli}, a later turn`, value: ours.wholeMs, baseline: peer.wholeMs, against, atMost: 1, note });
+    // Up to the model's request, since acpx waits a second after each answer for any more of it.
+    const times = { value: ours.toRequestMs, baseline: peer.toRequestMs };
+    const note = `the whole turn takes ${ours.wholeMs.toFixed(1)} ms against ${peer.wholeMs.toFixed(1)} ms`;
+    rows.push({ name: `${cli}, a later turn`, ...times, against, atMost: 1, note });
   }
   return rows;
 }
@@ -53,8 +55,9 @@ export async function race(index) {
   const peer = await open(recorder.command(), cwd);
   await peer.turn();
   try {
+    const rounds = open === openAcpx ? 6 : 30;
     const timed = (turn) => () => setTimeout(PAUSE_MS).then(() => timeTurn(server, turn, ANSWER));
-    return await compare({ ours: timed(ours), peer: timed(peer.turn) }, { rounds: 30, warmups: 3 });
+    return await compare({ ours: timed(ours), peer: timed(peer.turn) }, { rounds, warmups: 1 });
   } finally {
     await peer.close();
     await Promise.all([runtime.close(), server.close()]);
