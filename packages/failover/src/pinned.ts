@@ -1,7 +1,7 @@
 import { AgentError, type AgentRuntime, defineChain, type Target } from "@understudy/core";
 import { claimModel, isOfFamily, mapRequests } from "@understudy/core/internal";
 
-/** Who may answer. Every field that is given must match. */
+/** Which runtimes and models may answer. Every field that is given must match. */
 export interface Pin {
   /** A runtime's id, such as `codex`. */
   readonly runtime?: string | undefined;

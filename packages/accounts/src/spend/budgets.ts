@@ -20,7 +20,7 @@ export interface Budget {
   readonly unpricedUsd: number;
   /** Held by attempts that are running. */
   readonly reservedUsd: number;
-  /** The limit less those three, and never below 0. */
+  /** `budgetUsd` less `spentUsd`, `unpricedUsd` and `reservedUsd`, and never below 0. */
   readonly remainingUsd?: number;
 }
 

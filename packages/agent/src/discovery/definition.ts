@@ -23,7 +23,7 @@ export interface ModelsOptions extends Omit<StatusOptions, "timeoutMs"> {
 export interface RuntimeReport {
   readonly runtime: string;
   readonly label: string;
-  /** Nothing known stands in the way of a run now. */
+  /** No known problem would stop a run now: it is installed, has a credential and is not cooling down. */
   readonly ok: boolean;
   /** What is wrong or unknown, and what to do next. */
   readonly message?: string;

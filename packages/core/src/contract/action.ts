@@ -10,7 +10,7 @@ export interface ToolAction {
   readonly diff?: string;
 }
 
-/** A call that waits for your leave. */
+/** A tool call that is waiting for `approve` to allow or deny it. */
 export interface PendingCall {
   /** Unique within the attempt. The same as its `tool-call` event's, where the runtime reports one first. */
   readonly id: string;

@@ -5,7 +5,7 @@ import type { Spend, Usage } from "./usage.ts";
 
 // An attempt holds its error, and a run's error holds its attempts, so the two are defined together.
 
-/** Who an attempt was for. */
+/** The runtime, model and account that an attempt ran on. */
 export interface AttemptLabel {
   readonly runtime: string;
   readonly provider?: string;
@@ -35,7 +35,7 @@ export interface Attempt extends AttemptLabel, Spend, ChangedFiles {
 export interface AgentErrorData extends ChangedFiles {
   readonly kind: ErrorKind;
   readonly scope: ErrorScope;
-  /** Unset where the runtime knows the cause at first hand. Only that and `strong` can block a credential. */
+  /** How sure `kind` is; unset when the runtime saw the cause itself. `weak` and `none` never block a credential. */
   readonly evidence?: ErrorEvidence;
   readonly message: string;
   /** Epoch milliseconds from which another try may work. */

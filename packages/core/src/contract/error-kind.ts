@@ -20,7 +20,7 @@ export type ErrorKind =
   | "aborted"
   | "exhausted";
 
-/** Who else would meet the same failure, and so what a chain cools down. `request` cools nothing. */
+/** How far a failure reaches, and so what a chain cools down. `request` cools nothing. */
 export type ErrorScope = "request" | "model" | "account" | "runtime";
 
 /**

@@ -11,9 +11,9 @@ export interface AgentRuntime {
   execute<T = undefined>(request: AgentRequest<T>): Promise<AgentResponse<T>>;
   /** The same run, with its events. Never throws: a failure comes from the iterator and from `response`. */
   stream<T = undefined>(request: AgentRequest<T>): AgentRun<T>;
-  /** Who could answer. Starts no turn and no process. */
+  /** The runtimes and credentials that could answer a request. Starts no turn and no process. */
   describe(options?: ProbeOptions): Promise<Target[]>;
-  /** Spends no tokens. */
+  /** Whether it is installed, signed in and reachable. Spends no tokens. */
   healthCheck(options?: ProbeOptions): Promise<RuntimeStatus>;
   listModels(options?: ProbeOptions): Promise<ModelInfo[]>;
   /** Ends the connections that it keeps alive. It can still be used afterwards. */
@@ -54,7 +54,7 @@ export interface Capabilities {
   readonly permissions?: readonly Permission[];
 }
 
-/** One leaf that could answer: a runtime with one endpoint and one credential. */
+/** Something that could answer a request: one runtime, at one endpoint, with one credential. */
 export interface Target {
   readonly runtime: string;
   /** The key under which `credentials` reach it. */
@@ -88,7 +88,7 @@ export interface RuntimeStatus {
   readonly runtime: string;
   /** The pool account's id. */
   readonly account?: string;
-  /** Nothing known stands in the way of a run. */
+  /** No known problem, such as a missing binary or credential, would stop a run. */
   readonly ok: boolean;
   /** What is wrong and what to do next, when not `ok`. */
   readonly message?: string;

@@ -17,11 +17,11 @@ export interface Session {
   readonly id: string;
   /** The latest turns as plain text, for a runtime that cannot resume the vendor's own session. */
   readonly transcript: readonly Message[];
-  /** That of the runtime which gave the latest answer. */
+  /** The vendor's own session on the runtime that gave the latest answer. */
   readonly vendor?: VendorSession;
-  /** Those of the other runtimes that have answered, one each, so that a runtime which comes back resumes its own. */
+  /** One session for each other runtime that has answered, so that a runtime which comes back resumes its own. */
   readonly earlierVendors?: readonly VendorSession[];
-  /** What was done in the turns that did more than answer, oldest first. */
+  /** Tool calls, file changes and failed attempts, for each turn that had any, oldest first. */
   readonly work?: readonly TurnWork[];
   /** How many messages the conversation has had, with those that no longer fit in `transcript`. */
   readonly messageCount?: number;

@@ -14,7 +14,7 @@ export interface Controls {
   /** Every value that must stay out of what the run gives back. Chains and leaves add their own. */
   readonly secrets: Set<Secrets[number]>;
   readonly health: RunHealth;
-  /** The innermost chain's. */
+  /** The innermost chain's watch on `cwd`, for checkpoints and rollback. */
   readonly folder?: FolderWatch | undefined;
   readonly approve?: Approve | undefined;
   readonly steering?: Steering | undefined;

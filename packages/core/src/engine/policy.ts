@@ -15,7 +15,7 @@ export interface Policy {
   readonly deadline?: number | undefined;
   /** Holds for a member whose wrapper does not pass the request's `permission` on. */
   readonly isReadOnly?: boolean | undefined;
-  /** So does this. */
+  /** Holds for a member whose wrapper does not pass the request's `confine` on. */
   readonly confine?: Confine | undefined;
   /** A store that the user gave. */
   readonly store?: StateStore | undefined;

@@ -26,7 +26,7 @@ export type ViewPart =
 /** A run as a page shows it. */
 export interface RunView {
   readonly status: "running" | "succeeded" | "failed";
-  /** The latest message that still stands, and at the end the answer. */
+  /** The latest message that no failover has withdrawn, and at the end the answer. */
   readonly text: string;
   /** Messages, tool calls and switches in order. A part that has not changed keeps its identity. */
   readonly parts: readonly ViewPart[];

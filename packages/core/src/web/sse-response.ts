@@ -16,7 +16,7 @@ const HEADERS = {
   "x-accel-buffering": "no",
 };
 
-/** How a run ended, with nothing left out. */
+/** How a run ended: the whole response or error, with the session and all else that the browser is not sent. */
 export type RunOutcome<T = undefined> =
   | { readonly response: AgentResponse<T>; readonly error?: undefined }
   | { readonly error: AgentError; readonly response?: undefined };

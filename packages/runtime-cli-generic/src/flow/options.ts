@@ -17,7 +17,7 @@ export interface CliOptions extends RuntimeOptions {
    * a CLI without a two-way protocol.
    */
   readonly keepAliveMs?: number | undefined;
-  /** How many processes may wait for a turn. One more ends the idlest. Default 8. */
+  /** How many processes may wait for a turn. Past that, the one that has waited longest is ended. Default 8. */
   readonly maxIdleConnections?: number | undefined;
   /**
    * Keeps the API key from the CLI, which gets a token and a loopback address in its place. Spend is then live, a cost

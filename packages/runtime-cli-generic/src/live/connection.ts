@@ -35,7 +35,7 @@ export class Connection {
   readonly #ending = new AbortController();
   readonly #cleanUps = new CleanUps();
   readonly #started: Promise<LiveProcess | "session_lost">;
-  /** Those of the setup, which hold for every turn. */
+  /** The setup's warnings, which hold for every turn. */
   readonly #warnings = new Map<string, string>();
   #channel: TurnChannel | undefined;
   /** Why its output could not be read. */

@@ -58,7 +58,7 @@ export type RuntimeScript =
   | readonly (string | ScriptedTurn)[]
   | ((request: TurnRequest, index: number) => string | ScriptedTurn | Promise<string | ScriptedTurn>);
 
-/** What it says of itself. With a `provider`, it takes that entry of a request's `credentials`, as a real one does. */
+/** How the runtime describes itself. With a `provider`, it takes that entry of a request's `credentials`. */
 export interface ScriptedRuntimeOptions
   extends TargetDescription,
     Pick<RuntimeDefinition, "model" | "effort" | "permission" | "prices"> {

@@ -20,7 +20,7 @@ export interface Candidate {
 /** `true` accepts. `false`, or a reason that the next member is told, moves on. */
 export type Verdict = boolean | string;
 
-/** How a chain behaves. `store`, `afterSideEffects`, `allowTextOnly` and `prices` also reach the chains inside it. */
+/** How a chain behaves. `store`, `allowTextOnly`, `cooldownMs`, `prices` and `fallbackModels` reach nested chains too. */
 export interface ChainOptions {
   readonly id?: string | undefined;
   /** Where health and durable runs are kept. Default: the enclosing chain's store, else this chain's own memory. */
@@ -60,7 +60,7 @@ export interface ChainContext {
   warn(warning: Warning): void;
 }
 
-/** Leave to start one attempt. */
+/** What `admit` returns to let one attempt start, such as a reservation in a budget. */
 export interface Admission {
   /** Lowers the attempt's cost cap. */
   readonly maxCostUsd?: number | undefined;

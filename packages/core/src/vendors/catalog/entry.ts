@@ -139,7 +139,7 @@ export interface AuthSettings {
 export interface HomeLayout {
   /** Starts with `~`. */
   readonly path: string;
-  /** Moves it. Absent: `configDir` is unsupported. */
+  /** The environment variable that moves the folder. Without one, `configDir` is unsupported. */
   readonly variable?: string;
   /** The credential store. */
   readonly login?: readonly string[];

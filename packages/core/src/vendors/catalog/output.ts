@@ -88,7 +88,7 @@ export interface OutputRule {
   readonly total?: boolean;
   readonly sessionId?: Path;
   readonly model?: Path;
-  /** Outranks the text. */
+  /** The final answer, used in place of the messages' text. */
   readonly answer?: Path;
   readonly output?: Path;
   /** `text` may hold `{{path}}`. */
