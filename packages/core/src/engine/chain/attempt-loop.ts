@@ -129,8 +129,10 @@ async function tryWithRetries<T>(
     }
     return last;
   } finally {
-    // Whoever aborts a run may well want what it has done so far.
-    if (toUndo && policy.rollsBack && run.signal.reason?.kind !== "aborted") await rollBack(chain, first, toUndo);
+    // Whoever aborts a run may well want what it has done so far. A run that has lost its journal could not tell the
+    // next call of a rollback, and that call may already be at work.
+    const mayUndo = !run.signal.aborted || run.signal.reason.kind === "timeout";
+    if (toUndo && policy.rollsBack && mayUndo) await rollBack(chain, first, toUndo);
   }
 }
 

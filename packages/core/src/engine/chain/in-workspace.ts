@@ -1,5 +1,6 @@
 import { compact } from "../../contract/json.ts";
 import { patchOfCopy } from "../journal/files.ts";
+import { endedAttempts } from "../journal/totals.ts";
 import { FolderWatch } from "../workspace/folder-watch.ts";
 import { toolsOf } from "../workspace/workspace-tools.ts";
 import type { ChainRun } from "./chain-run.ts";
@@ -20,6 +21,7 @@ export async function inWorkspace<T, Result>(
   let chain: ChainRun<T> = { ...given, run: { ...run, request, controls: { ...run.controls, folder } } };
   try {
     if (copy) chain = await enterCopy(chain, folder);
+    else if (policy.patches && request.cwd !== undefined) warnOfEarlierEdits(chain);
     const result = await work(chain).catch(async (error: unknown) => {
       // The run's own error says more than a second one would.
       await noteTotal(chain, folder, copy !== undefined).catch(() => {});
@@ -48,6 +50,14 @@ async function enterCopy<T>(chain: ChainRun<T>, folder: FolderWatch): Promise<Ch
   const message = "The earlier edits do not apply to cwd as it is now, so this turn starts from cwd alone.";
   run.warn({ code: "edits_not_carried", message });
   return { ...chain, run: { ...run, request: { ...request, prompt: request.prompt + EDITS_MISSING } } };
+}
+
+/** A durable run's checkpoints do not outlive the call that made them. */
+function warnOfEarlierEdits({ run }: ChainRun<unknown>): void {
+  const earlier = endedAttempts(run.journal.own).filter(({ undone }) => !undone);
+  if (!earlier.some(({ changes, error }) => changes?.length ?? error?.sideEffects)) return;
+  const message = "The patch lacks the edits of earlier calls with this runId. Use isolated() for a patch of them all.";
+  run.warn({ code: "patch_incomplete", message });
 }
 
 async function noteTotal(chain: ChainRun<unknown>, folder: FolderWatch, inCopy: boolean): Promise<void> {
