@@ -3,6 +3,7 @@ import { redactSecrets } from "../../contract/redact.ts";
 import { shorten } from "../../contract/text/shorten.ts";
 import { NOT_ACCEPTED } from "../journal/work.ts";
 import { untilAborted } from "../run/timers.ts";
+import { redactError } from "../secrets/redact-error.ts";
 import type { ChainRun } from "./chain-run.ts";
 import type { MemberResult } from "./run-member.ts";
 
@@ -26,6 +27,6 @@ export async function judge<T>({ definition, run }: ChainRun<T>, result: MemberR
     const error = run.signal.aborted
       ? run.signal.reason
       : new AgentError({ kind: "crashed", scope: "request", message, halted: true, cause });
-    return { error: amendError(error, { partialText }), attempt, hasActed };
+    return { error: redactError(amendError(error, { partialText }), [...run.controls.secrets]), attempt, hasActed };
   }
 }

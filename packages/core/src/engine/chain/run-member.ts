@@ -9,6 +9,7 @@ import { steeringOf } from "../journal/work.ts";
 import { forwardEvents } from "../run/forward-events.ts";
 import { engineOf, withState } from "../run/run-state.ts";
 import { whenAborted } from "../run/when-aborted.ts";
+import { redactError } from "../secrets/redact-error.ts";
 import type { ChainRun } from "./chain-run.ts";
 import { MemberEvents } from "./member-events.ts";
 import { memberPolicy } from "./member-request.ts";
@@ -81,7 +82,8 @@ export async function runMember<T>(
     if (events.stoppedFor) throw events.stoppedFor;
     return { response, attempt: events.lastAttempt(response), hasActed: hasActed() };
   } catch (thrown) {
-    const error = failureOf(toAgentError(thrown, step.target.runtime), events);
+    const failure = failureOf(toAgentError(thrown, step.target.runtime), events);
+    const error = isByHand ? redactError(failure, [...run.controls.secrets]) : failure;
     return { error, attempt: events.lastAttempt(undefined, error), hasActed: hasActed() };
   } finally {
     stopFollowing();

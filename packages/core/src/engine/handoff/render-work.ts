@@ -81,9 +81,11 @@ function listed(heading: string, lines: readonly string[]): string[] {
 }
 
 /**
- * One line of JSON. Tool output is not to be trusted, so it cannot close the block, and its `@name` cannot make a
- * CLI read a file.
+ * One line of JSON. Tool output is not to be trusted, so it cannot close the block or end the line, and its
+ * `@name` cannot make a CLI read a file.
  */
 function asData(value: unknown): string {
-  return (JSON.stringify(value) ?? "").replace(/<\/(?=handoff|record)/gi, "<\\/").replaceAll("@", "\\u0040");
+  return (JSON.stringify(value) ?? "")
+    .replace(/(<\s*)\/(?=\s*(?:handoff|record))/gi, "$1\\/")
+    .replace(/[@\u0085\u2028\u2029]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -74,10 +74,11 @@ type WorkEntry = Extract<
 
 class AttemptReader {
   readonly record: AttemptRecord;
-  /** Where each call that has no result yet is in `toolCalls`. */
-  readonly #open = new Map<string, number>();
+  /** Where each id's latest call is in `toolCalls`. Ids come again: some servers number each reply's calls from 0. */
+  readonly #positions = new Map<string, number>();
   readonly #asked = new Map<string, { readonly name: string; readonly input: unknown }>();
-  readonly #denied = new Set<string>();
+  /** Some CLIs report a call only after its approval was asked for. */
+  readonly #deniedUnreported = new Set<string>();
   readonly #previous: AttemptReader | undefined;
 
   constructor({ runtime, provider, model, account }: AttemptLabel, previous: AttemptReader | undefined) {
@@ -88,20 +89,23 @@ class AttemptReader {
   read(entry: WorkEntry): void {
     switch (entry.type) {
       case "tool-call":
-        // Some CLIs report a call only after its approval was asked for.
-        if (!this.#denied.has(entry.id)) this.#add(entry.id, entry, entry.readOnly);
+        if (!this.#deniedUnreported.delete(entry.id)) this.#add(entry.id, entry, entry.readOnly);
         break;
       case "tool-result":
+        this.#deniedUnreported.delete(entry.id);
         this.#finish(entry.id, { status: entry.isError ? "failed" : "completed", output: entry.output });
         break;
       case "approval-request":
+        this.#deniedUnreported.delete(entry.id);
         this.#asked.set(entry.id, entry);
         break;
       case "approval-result": {
         const asked = this.#asked.get(entry.id);
         if (entry.approved || !asked) break;
-        if (!this.#open.has(entry.id)) this.#add(entry.id, asked, false);
-        this.#denied.add(entry.id);
+        if (this.record.toolCalls[this.#positions.get(entry.id) ?? -1]?.status !== "unfinished") {
+          this.#add(entry.id, asked, false);
+          this.#deniedUnreported.add(entry.id);
+        }
         this.#finish(entry.id, { status: "failed", output: entry.reason ?? "", denied: true });
         break;
       }
@@ -117,15 +121,15 @@ class AttemptReader {
   }
 
   #add(id: string, { name, input }: Pick<ToolCall, "name" | "input">, readOnly: boolean): void {
-    this.#open.set(id, this.record.toolCalls.push({ id, name, input, readOnly, status: "unfinished" }) - 1);
+    this.#positions.set(id, this.record.toolCalls.push({ id, name, input, readOnly, status: "unfinished" }) - 1);
   }
 
   #finish(id: string, ending: Pick<ToolCall, "status" | "output" | "denied">): void {
-    const index = this.#open.get(id) ?? -1;
+    const index = this.#positions.get(id) ?? -1;
     const call = this.record.toolCalls[index];
+    if (call?.denied) return;
     if (call) this.record.toolCalls[index] = { ...call, ...ending };
     // When the account changes in one process, a call can end in the attempt after the one that made it.
     else if (this.#previous) this.#previous.#finish(id, ending);
-    this.#open.delete(id);
   }
 }

@@ -45,7 +45,8 @@ export function openRun<T>(request: AgentRequest<T>, scope: RunScope, opening: O
   const warn = (warning: Warning): void => emit({ type: "warning", ...warning });
 
   async function keep(entry: JournalEntry): Promise<void> {
-    journal.append(entry);
+    // A leaf that runs alone has put it in this very journal.
+    if (journal.entries.at(-1) !== entry) journal.append(entry);
     await stored?.();
   }
 
