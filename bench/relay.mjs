@@ -26,7 +26,10 @@ export default async function relayBenchmark() {
   const held = (size) => () => inFreshProcess(import.meta.url, "heldForSlowCli", [size]);
   const { small, large } = await compare({ small: held(20 * MIB), large: held(200 * MIB) }, { rounds: 1 });
   const name = "memory while a CLI does not read a reply of 200 MiB";
-  return [...rows, { name, value: large.rssMib, baseline: small.rssMib, against: "20 MiB", unit: "MiB", atMost: 1.1 }];
+  return [
+    ...rows,
+    { name, value: large.heldMib, baseline: small.heldMib, against: "20 MiB", unit: "MiB", atMost: 1.1 },
+  ];
 }
 
 async function runtimeFor(cli, { url }, options) {
@@ -84,7 +87,7 @@ async function swapRow(cli, server) {
   return { name: `${cli}, an account swap`, value: swap.ms, baseline: restart.ms, against, atMost: 0.1 };
 }
 
-/** The process's size once a vendor with `size` bytes to send can send no more. */
+/** What the process holds once a vendor with `size` bytes to send can send no more. */
 export async function heldForSlowCli(size) {
   const { openRelay } = await import("@understudy/relay/internal");
   const event = Buffer.from(`data: ${JSON.stringify({ choices: [{ delta: { content: "x".repeat(4096) } }] })}\n\n`);
@@ -104,8 +107,9 @@ export async function heldForSlowCli(size) {
   const asking = request(`${relay.url}/chat/completions`, { method: "POST", headers: { "x-api-key": relay.token } });
   (await once(asking.end("{}"), "response"))[0].on("error", () => {});
   for (let before = -1; before !== sent; await setTimeout(300)) before = sent;
-  const rssMib = process.memoryUsage.rss() / MIB;
+  globalThis.gc();
+  const { heapUsed, external } = process.memoryUsage();
   await relay.close();
   vendor.close().closeAllConnections();
-  return { rssMib };
+  return { heldMib: (heapUsed + external) / MIB };
 }

@@ -7,7 +7,7 @@ import { runTests } from "./run-tests.mjs";
  * Has `members` work one after another until `command` passes, and throws if it never does. They work in `cwd`, or
  * with `patchFile` in a private copy of it.
  */
-export async function fixTests({ members, cwd, command, patchFile, store, signal }) {
+export async function fixTests({ members, cwd, command, patchFile, confine, store, signal }) {
   const before = await runTests(command, cwd, signal);
   // A later step must not find an earlier job's patch.
   if (patchFile) await writeFile(patchFile, "");
@@ -29,6 +29,8 @@ export async function fixTests({ members, cwd, command, patchFile, store, signal
     prompt: `\`${command.join(" ")}\` fails. Fix the code, not the tests. Its output ends:\n\n${before.output}`,
     cwd,
     permission: "workspace-write",
+    // The code may be a stranger's, and a prompt in it must find no key, no other file and no way out.
+    confine,
     maxCostUsd: 3,
     timeoutMs: 20 * 60_000,
     signal,

@@ -39,7 +39,7 @@ jobs:
       - run: npm ci
         working-directory: project
       - name: Fix the tests
-        run: exec node ../understudy/examples/ci-bot/main.mjs --patch ../fix.patch --real -- npm test
+        run: exec node ../understudy/examples/ci-bot/main.mjs --confine --patch ../fix.patch --real -- npm test
         working-directory: project
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

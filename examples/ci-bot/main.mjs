@@ -7,12 +7,20 @@ import { fixTests } from "./fix-tests.mjs";
 const EXIT = { fixed: 0, failed: 1, usage: 2, tryLater: 75, cancelled: 130 };
 
 async function chooseJob() {
-  const options = { real: { type: "boolean" }, patch: { type: "string" } };
+  const options = {
+    real: { type: "boolean" },
+    patch: { type: "string" },
+    confine: { type: "boolean" },
+    "allow-host": { type: "string", multiple: true },
+  };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const patchFile = values.patch;
   if (values.real && positionals.length > 0) {
     // Codex reports tokens only, so the cost cap needs a model whose price is known.
-    return { members: [claude(), codex({ model: "gpt-5.5" })], cwd: process.cwd(), command: positionals, patchFile };
+    const members = [claude({ relay: true }), codex({ model: "gpt-5.5", relay: true })];
+    const hosts = values["allow-host"];
+    const confine = values.confine || hosts ? { hosts } : undefined;
+    return { members, cwd: process.cwd(), command: positionals, patchFile, confine };
   }
   if (values.real || positionals.length > 0) throw new Error("Give both --real and the test command, or neither.");
   console.log("Scripted agents on a sample project: no model is called. For real ones, see README.md.\n");
@@ -20,7 +28,9 @@ async function chooseJob() {
 }
 
 const job = await chooseJob().catch((error) => {
-  console.error(`${error.message}\nUsage: main.mjs [--patch FILE] [--real -- TEST_COMMAND...]`);
+  console.error(
+    `${error.message}\nUsage: main.mjs [--patch FILE] [--confine] [--allow-host HOST] [--real -- TEST_COMMAND...]`,
+  );
   process.exit(EXIT.usage);
 });
 

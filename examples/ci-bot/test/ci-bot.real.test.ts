@@ -77,3 +77,16 @@ test("the tests are not handed the keys", async () => {
   const { ended } = startJob(["sh", "-c", "! env | grep dummy-key"]);
   expect(await ended).toEqual({ code: 0, output: "The tests already pass.\n" });
 });
+
+test("confined, an agent fixes a copy and finds no key", async () => {
+  const { anthropic, startJob } = await setUp(
+    [{ call: { shell: "env" } }, { call: FIX_SUBTOTAL }, { call: FIX_DISCOUNT }, "Fixed."],
+    ["Unused."],
+  );
+  const { ended, workspace } = startJob(undefined, ["--confine", "--patch", "../fix.patch"]);
+  expect(await ended).toMatchObject({ code: 0, output: expect.stringContaining("Finished by claude") });
+  expect(readFileSync(join(workspace, "../fix.patch"), "utf8")).toContain("item.quantity");
+  const [environment] = anthropic.requests[1]?.toolResults ?? [];
+  expect(environment).toContain("HTTPS_PROXY=http://127.0.0.1:");
+  expect(environment).not.toContain("dummy-key");
+});

@@ -7,15 +7,19 @@ import type { Enclosure } from "./policy.ts";
 export const DOORS_PATH = "/run/understudy";
 
 /**
- * Starts a socat for each port, waits until it listens, and becomes the command. Nothing but numbers and our own paths
+ * Starts a socat for each port, waits until all listen, and becomes the command. Nothing but numbers and our own paths
  * is read as shell text.
  */
 const OPEN_DOORS = `
 socat=$1 ports=$2; shift 2
 for port in $ports; do
-  ("$socat" -d -d -t 86400 "TCP4-LISTEN:$port,bind=127.0.0.1,fork,nodelay,backlog=256" "UNIX-CONNECT:${DOORS_PATH}/$port" 2>&1 >&- &) |
-    (while read -r line; do case $line in *"listening on"*) exit 0;; esac; last=$line; done; echo "$last" >&2; exit 1) || exit 126
-done
+  "$socat" -d -d -t 86400 "TCP4-LISTEN:$port,bind=127.0.0.1,fork,nodelay,backlog=256" "UNIX-CONNECT:${DOORS_PATH}/$port" 2>&1 >&- &
+done | for port in $ports; do
+  while :; do
+    read -r line || exit 1
+    case $line in *" listening on "*) break;; *"] E "*) echo "$line" >&2; exit 1;; esac
+  done
+done || exit 126
 exec "$@"`;
 
 /** What goes before a command, in a sandbox with no network, so that these loopback ports lead to the host's. */

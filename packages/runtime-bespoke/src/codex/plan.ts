@@ -35,15 +35,18 @@ export async function planSettings(turn: CliTurn, allowSecretsInArgv: boolean): 
   const base = await planFromEntry({ ...turn, entry, baseUrl, request: { ...request, outputSchema } });
   const mcp = await mcpSettings(turn.mcpServers, { allowSecretsInArgv, version: turn.version, warn: turn.warn });
   const hiddenFromShell = [turn.entry.auth?.keyVariable ?? [], "RUST_LOG", Object.keys(mcp.variables)].flat();
+  // A confined run's home is new each time, and filling it on disk would double a short turn. Its /dev/shm is its own.
+  const isConfined = request.confine !== undefined;
   return {
     args: [
       ...base.args,
+      ...(isConfined ? setting(["skills", "bundled", "enabled"], false) : []),
       ...(turn.credential?.apiKey === undefined ? keyringSetting(turn.home) : []),
       ...denials,
       ...mcp.args,
       ...setting(["shell_environment_policy", "exclude"], hiddenFromShell),
     ],
-    env: { ...base.env, ...mcp.variables },
+    env: { ...base.env, ...mcp.variables, ...(isConfined && { CODEX_SQLITE_HOME: "/dev/shm" }) },
     wrap: withoutLauncher,
   };
 }
