@@ -129,6 +129,20 @@ test.each([
   expect(treeOf(root)).toEqual(before);
 });
 
+test("an empty folder comes back from under a file that the agent's own rules hid", async () => {
+  const root = scratch();
+  sh(root, "mkdir b");
+  await (await attempt(root, "rmdir b; touch b; echo b > .gitignore")).restore();
+  expect(Object.keys(treeOf(root))).toEqual(["b/"]);
+});
+
+test("a patch applies when a link is moved aside for a folder", async () => {
+  const [root, twin] = [scratch(), scratch()];
+  for (const folder of [root, twin]) sh(folder, "ln -s nowhere c");
+  sh(twin, "git apply", (await (await attempt(root, "mv c a; mkdir c; touch c/a")).patch()).patch);
+  expect(treeOf(twin)).toEqual(treeOf(root));
+});
+
 test("a linked work tree is rolled back", async () => {
   const linked = join(scratch(), "linked");
   sh(repository({ a: "1" }), `git worktree add -q ${linked}`);

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { FileChange } from "@understudy/core";
 import { fieldsOf } from "../git/run-git.ts";
 import type { Shadow } from "../git/shadow.ts";
-import { type GitPath, toText } from "../paths.ts";
+import { type GitPath, parentsOf, toText } from "../paths.ts";
 import { type Checkpoint, statusesOf } from "./checkpoint.ts";
 
 export interface PathChange {
@@ -43,8 +43,11 @@ export class Comparer {
   }
 
   /** Its paths start at the top of the repository: in a subfolder, `git apply` would silently skip any others. */
-  async patch(before: Checkpoint, after: Checkpoint): Promise<string> {
-    const format = ["--binary", "--full-index", "--find-renames"];
+  async patch(before: Checkpoint, after: Checkpoint, changes: readonly PathChange[]): Promise<string> {
+    // Where a folder takes a link's place or the reverse, `git apply` refuses a rename and takes a deletion.
+    const folders = new Set(changes.flatMap(({ path }) => parentsOf(path)));
+    const renames = changes.some(({ path }) => folders.has(`${path}/`)) ? "--no-renames" : "--find-renames";
+    const format = ["--binary", "--full-index", renames];
     const patch = await this.#diff(before, after, format);
     if (isText(patch)) return toText(patch);
     // A string cannot hold a Latin-1 file's lines, so those files go in git's binary form.

@@ -54,7 +54,7 @@ class GitHistory implements FileHistory<Checkpoint> {
   async patch(before: Checkpoint, after: Checkpoint): Promise<Patch> {
     const changes = await this.#comparer.changes(before, after);
     const omitted = changes.flatMap(({ path, isKept }) => (isKept ? [] : [this.#fromCwd(path)]));
-    return { patch: await this.#comparer.patch(before, after), omitted };
+    return { patch: await this.#comparer.patch(before, after, changes), omitted };
   }
 
   async watchForWriters(): Promise<void> {
@@ -69,7 +69,7 @@ class GitHistory implements FileHistory<Checkpoint> {
       const changes = await this.#comparer.changes(before, present);
       const undoable = changes.filter(({ isKept }) => isKept);
       // The patch comes first: making it reads every blob, so nothing is touched unless all can be put back.
-      patch += await this.#comparer.patch(before, present);
+      patch += await this.#comparer.patch(before, present, changes);
       if (undoable.length > 0 && this.#writer.hasCompany()) {
         throw new Error("another run has been writing in the same folder. Give each its own with isolated()");
       }

@@ -26,8 +26,10 @@ export async function putBack(
   if (returning.length > 0) {
     await git(["checkout-index", "--force", "-z", "--stdin"], { index: before.index, paths: returning });
   }
-  await forEachPaced(before.folders, undefined, (folder) => mkdirSync(onDisk(root, folder), { recursive: true }));
-  await forEachPaced([...returning, ...wanted], undefined, (path) => restoreMode(root, path, before, after));
+  // Only when no change is left: a file that the agent's own ignore rules hid may stand in a folder's place until then.
+  const folders = changes.length === 0 ? before.folders : new Set(returning.flatMap(parentsOf));
+  await forEachPaced(folders, undefined, (folder) => mkdirSync(onDisk(root, folder), { recursive: true }));
+  await forEachPaced([...returning, ...folders], undefined, (path) => restoreMode(root, path, before, after));
 }
 
 function removeIfEmpty(folder: Buffer): void {
