@@ -33,7 +33,7 @@ export interface RunView {
   /** Who is answering. */
   readonly runtime?: string;
   readonly model?: string;
-  /** Those that have ended or were skipped. */
+  /** The attempts that have ended or were skipped. */
   readonly attempts: readonly WebAttempt[];
   readonly error?: WebError;
   /** The calls that are waiting for an answer from `approve`. */

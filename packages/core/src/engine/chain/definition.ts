@@ -20,7 +20,7 @@ export interface Candidate {
 /** `true` accepts. `false`, or a reason that the next member is told, moves on. */
 export type Verdict = boolean | string;
 
-/** How a chain behaves. `store`, `allowTextOnly`, `cooldownMs`, `prices` and `fallbackModels` reach nested chains too. */
+/** Nested chains inherit `store`, `allowTextOnly`, `cooldownMs`, `prices` and `fallbackModels`. */
 export interface ChainOptions {
   readonly id?: string | undefined;
   /** Where health and durable runs are kept. Default: the enclosing chain's store, else this chain's own memory. */
@@ -71,7 +71,7 @@ export interface Admission {
 /** What `defineChain` builds a chain from. */
 export interface ChainDefinition extends ChainOptions {
   readonly id: string;
-  /** Given at the start of every run, as for an option that the factory did not know. */
+  /** Warnings to report at the start of every run, such as one about an option that the factory did not know. */
   readonly warnings?: readonly Warning[] | undefined;
   /** Everyone who could answer. The first is the primary, whom the request's `model` is meant for. */
   members(options: ProbeOptions): readonly Candidate[] | Promise<readonly Candidate[]>;

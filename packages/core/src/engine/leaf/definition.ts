@@ -11,7 +11,7 @@ import type { Price, Spend, Usage } from "../../contract/usage.ts";
 /** What `defineRuntime` builds a runtime from. Only `id` and `run` are needed. */
 export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effort" | "permission" | "prices"> {
   readonly id: string;
-  /** Given at the start of every run, as for an option that the factory did not know. */
+  /** Warnings to report at the start of every run, such as one about an option that the factory did not know. */
   readonly warnings?: readonly Warning[] | undefined;
   /**
    * One turn: yields its events, returns its answer, or throws an `AgentError`. It stops when `request.signal` fires,
