@@ -490,6 +490,9 @@ importers:
       '@understudy/pricing':
         specifier: workspace:*
         version: link:../pricing
+      '@understudy/runtime-cli-generic':
+        specifier: workspace:*
+        version: link:../runtime-cli-generic
       zod:
         specifier: ^4.6.7
         version: 4.6.7

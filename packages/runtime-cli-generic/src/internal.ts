@@ -1,4 +1,5 @@
 export { locateBinary } from "./account/describe.ts";
+export { type AcpOptions, acpRuntime } from "./acp/any-agent.ts";
 export { type AcpDialect, type AcpQuirks, APPROVAL_WAIT_MS } from "./acp/dialect.ts";
 export { acpSupport } from "./acp/support.ts";
 export { chooseOptions } from "./acp/wire.ts";

@@ -5,11 +5,14 @@ import { agent, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
 
 const fault = process.argv[2];
 const sessionId = "only";
+const MODELS = { id: "brain", name: "Model", category: "model", type: "select", currentValue: "small", options: [] };
 let isCancelled = false;
 
 async function perform(client, [method, params]) {
   if (method === "session/update") return void (await client.notify(method, { sessionId, update: params }));
   if (method === "print") return void process.stdout.write(`${params}\n`);
+  if (method === "model") return MODELS.currentValue;
+  if (method === "env") return process.env[params];
   if (method === "exit") process.exit(params);
   if (method === "fail") throw new RequestError(params.code, params.message, params.data);
   return client.request(method, { sessionId, ...params }).catch((error) => `error: ${error.message}`);
@@ -17,7 +20,10 @@ async function perform(client, [method, params]) {
 
 agent({ name: "plain" })
   .onRequest("initialize", () => ({ protocolVersion: fault === "newer" ? 9 : 1, agentCapabilities: {} }))
-  .onRequest("session/new", () => ({ sessionId }))
+  .onRequest("session/new", () => ({ sessionId, configOptions: fault === "has models" ? [MODELS] : [] }))
+  .onRequest("session/set_config_option", ({ params }) => ({
+    configOptions: [Object.assign(MODELS, { currentValue: params.value })],
+  }))
   .onNotification("session/cancel", () => {
     isCancelled = true;
   })

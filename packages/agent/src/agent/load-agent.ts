@@ -7,6 +7,7 @@ import { failover, utility } from "@understudy/failover";
 import { homeAround, homeFolder } from "../home/home-folder.ts";
 import { homeRuntimes } from "../home/home-runtimes.ts";
 import { openStore } from "../home/open-store.ts";
+import { acpAgentsOf } from "./acp-agents.ts";
 import { grantOf } from "./capabilities.ts";
 import { confineOf } from "./confine.ts";
 import type { Agent, LoadAgentOptions } from "./definition.ts";
@@ -31,11 +32,14 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
   const warn = (code: string, message: string): void => void own.push({ code, message: `${filePath}: ${message}` });
   // zod takes longer to load than everything else here.
   const { checkAgentFile } = await import("./file/check-file.ts");
-  const file = withToml(filePath, MAX_AGENT_FILE_BYTES, ({ document }) => checkAgentFile(document, warn));
+  const { file, acpAgents } = withToml(filePath, MAX_AGENT_FILE_BYTES, ({ document }) => {
+    const checked = checkAgentFile(document, warn);
+    return { file: checked, acpAgents: acpAgentsOf(checked, dir) };
+  });
 
   const home = homeFolder(options.home ?? homeAround(dir));
   const { store } = await openStore(options.store, home);
-  const { runtimes, warnings } = homeRuntimes(home, store, options);
+  const { runtimes, warnings } = homeRuntimes(home, store, options, acpAgents);
   const lineup = lineupOf(runtimes, file, warn);
   const grant = grantOf(file.capabilities ?? {}, warn);
   try {

@@ -22,6 +22,15 @@ function serverOf(where: string, section: ServerSection, dir: string): McpServer
   if (!command || url || headers) {
     throw invalid(`${where} needs either a command (with args and env) or a url (with headers).`);
   }
+  return programOf(where, { command, args, env }, dir);
+}
+
+/** A section's program, with its paths starting at the agent's folder and its secrets filled in. */
+export function programOf(
+  where: string,
+  { command, args, env }: Pick<ServerSection, "args" | "env"> & { readonly command: string },
+  dir: string,
+): Extract<McpServer, { command: string }> {
   return compact({
     command: /[\\/]/.test(command) ? resolve(dir, expandHome(command)) : command,
     args: args?.map((argument) => (/^\.\.?([\\/]|$)/.test(argument) ? resolve(dir, argument) : argument)),

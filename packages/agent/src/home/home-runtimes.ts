@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { followedPool } from "@understudy/accounts/internal";
 import type { StateStore, Warning } from "@understudy/core";
+import type { Override } from "../overrides/harness-config.ts";
 import type { RegistryOptions } from "../registry/definition.ts";
 import { Runtimes } from "../registry/runtimes.ts";
 import { readRuntimeSections } from "./runtime-sections.ts";
@@ -12,7 +13,12 @@ export interface HomeRuntimes {
 }
 
 /** What a home's config.toml says, under whatever `options` say. Writes nothing. */
-export function homeRuntimes(dir: string, store: StateStore, options: RegistryOptions): HomeRuntimes {
+export function homeRuntimes(
+  dir: string,
+  store: StateStore,
+  options: RegistryOptions,
+  defined?: ReadonlyMap<string, Override>,
+): HomeRuntimes {
   const { pool, cooldownMs, warnings } = followedPool(dir, store);
   const sections = readRuntimeSections(dir, (warning) => warnings.push(warning));
   const runtimes = new Runtimes(
@@ -24,6 +30,7 @@ export function homeRuntimes(dir: string, store: StateStore, options: RegistryOp
       folders: [options.folders ?? [], join(dir, "bin")].flat(),
     },
     sections,
+    defined,
   );
   return { runtimes, warnings: [...warnings, ...runtimes.warnings] };
 }

@@ -1,6 +1,7 @@
 import type { Warning } from "@understudy/core";
 import { type CatalogEntry, type EntryOverride, findRuntime, RUNTIME_IDS } from "@understudy/core/catalog";
 import { didYouMean, invalid, isRecord, messageOf, quote } from "@understudy/core/internal";
+import type { AcpOptions } from "@understudy/runtime-cli-generic/internal";
 import { type HarnessOverride, readOverride } from "./read-override.ts";
 
 export const CONFIG_VARIABLE = "AGENT_HARNESS_CONFIG";
@@ -9,10 +10,14 @@ const MAX_CONFIG_BYTES = 128 * 1024;
 
 /** What the variable says about one runtime. */
 export interface Override {
+  /** Where it was written, if not in the variable. */
+  readonly source?: string;
   /** Applied in order to the built-in entry, or to an empty one. */
   readonly changes: readonly EntryOverride[];
   /** It has a whole command line of its own, which a built-in driver would not understand. */
   readonly isPlain: boolean;
+  /** Set for an agent that we drive by the Agent Client Protocol alone. */
+  readonly acp?: Pick<AcpOptions, "writable" | "env"> | undefined;
   readonly modelChain: readonly string[] | undefined;
   readonly extraArgs: readonly string[] | undefined;
 }
@@ -50,16 +55,20 @@ function parse(json: string): object {
   throw invalid('It must be an object keyed by runtime, such as {"claude": {"binary": "/opt/claude"}}.');
 }
 
-function newId(name: string): string {
+export function newId(name: string): string {
   const id = name.trim().toLowerCase();
   if (/^[a-z0-9][\w.-]{0,63}$/.test(id)) return id;
   throw invalid(`${quote(name)} cannot name a runtime. Use up to 64 letters, digits, "_", "." and "-".`);
 }
 
 function toOverride(id: string, builtIn: CatalogEntry | undefined, given: HarnessOverride): Override {
-  const { description, template, model_chain, env_keys, extra_args, ...entryFields } = given;
+  const { description, template, acp, writable, model_chain, env_keys, extra_args, ...entryFields } = given;
   if (template && given.args) throw invalid(`${id} has both template and args. Keep one.`);
-  if (!builtIn && !(given.binary && (template ?? given.args))) {
+  if (acp && builtIn) throw invalid(`${id} is built in. Give an ACP agent another name.`);
+  if (acp && (template ?? given.args))
+    throw invalid(`${id} has acp, which holds its arguments. Remove template or args.`);
+  if (writable && !acp) throw invalid(`${id} has writable, which is only for an agent with acp.`);
+  if (!builtIn && !(given.binary && (template ?? given.args ?? acp))) {
     throw invalid(`${id} is not built in, so it needs a binary and a template.${didYouMean(id, RUNTIME_IDS)}`);
   }
   const modelChain = model_chain?.filter(Boolean);
@@ -71,7 +80,8 @@ function toOverride(id: string, builtIn: CatalogEntry | undefined, given: Harnes
     auth: keySources && (builtIn || keySources.length > 0) ? { keySources } : undefined,
   };
   return {
-    changes: [template ? plainCommand(builtIn, template) : {}, short, entryFields],
+    changes: [template ? plainCommand(builtIn, template) : { args: acp ?? undefined }, short, entryFields],
+    acp: acp ? { writable: writable ?? undefined } : undefined,
     isPlain: Boolean(template),
     modelChain: modelChain?.length ? modelChain : undefined,
     extraArgs: extra_args ?? undefined,

@@ -8,6 +8,9 @@ import type { core } from "zod";
 interface ShortFields {
   readonly description?: string | null;
   readonly template?: readonly string[] | null;
+  /** In place of `template`: the arguments that make it speak ACP. */
+  readonly acp?: readonly string[] | null;
+  readonly writable?: readonly string[] | null;
   readonly model_chain?: readonly string[] | null;
   readonly env_keys?: readonly string[] | null;
   readonly extra_args?: readonly string[] | null;
@@ -26,9 +29,15 @@ export function readOverride(id: string, value: unknown, warn: Warn): HarnessOve
   if (!isShallow(value, OWN_DEPTH + MAX_DEPTH))
     throw invalid(`The fields of ${id} must be nested at most ${MAX_DEPTH} deep.`);
   const { label, args, models } = entrySchema().shape;
-  const schema = entrySchema()
-    .omit({ id: true })
-    .extend({ description: label, template: args, model_chain: models, env_keys: models, extra_args: args });
+  const schema = entrySchema().omit({ id: true }).extend({
+    description: label,
+    template: args,
+    acp: args,
+    writable: models,
+    model_chain: models,
+    env_keys: models,
+    extra_args: args,
+  });
   const nameOf = (path: readonly PropertyKey[]): string =>
     id + path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
   return parseFields(schema, respell(schema, value, id, warn), nameOf) as HarnessOverride;

@@ -3,6 +3,7 @@ import { CATALOG, type CatalogEntry, overrideEntry } from "@understudy/core/cata
 import { isRecord } from "@understudy/core/internal";
 import * as bespoke from "@understudy/runtime-bespoke";
 import { genericCli } from "@understudy/runtime-cli-generic";
+import { acpRuntime } from "@understudy/runtime-cli-generic/internal";
 import { anthropicApi, geminiApi, openaiApi } from "@understudy/runtime-direct-api";
 import { openaiCompat, PRESET_IDS, type PresetId } from "@understudy/runtime-openai-compat";
 import { PRESETS } from "@understudy/runtime-openai-compat/internal";
@@ -35,6 +36,10 @@ export function catalogKinds(overrides: ReadonlyMap<string, Override>): RuntimeK
     const factory = override?.isPlain ? undefined : factories.get(id);
     const create: Factory = ({ entry: changes, ...settings }) => {
       const final = overrideEntry(entry, changes);
+      if (override?.acp) {
+        const { writable, env } = override.acp;
+        return acpRuntime(final, { writable, ...settings, env: { ...env, ...settings.env } });
+      }
       if (!factory || !builtIn) return genericCli(final, settings);
       return factory({ ...settings, entry: replacement(builtIn, final) as CatalogEntry });
     };

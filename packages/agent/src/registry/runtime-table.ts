@@ -39,13 +39,13 @@ export class RuntimeTable {
 }
 
 /** Making a runtime starts nothing, and finds a bad pattern or placeholder now rather than in the middle of a chain. */
-function checkOverridden({ id, entry: { install }, create }: RuntimeKind): void {
+function checkOverridden({ id, entry: { install }, create, override }: RuntimeKind): void {
   try {
     const field = install?.channel === "npm" || install?.channel === "pypi" ? "package" : "url";
     if (install && !(install.channel && field in install))
       throw invalid(`${id}.install needs a channel and a ${field}.`);
     create({});
   } catch (error) {
-    throw invalid(`${CONFIG_VARIABLE}: ${messageOf(error)}`);
+    throw invalid(`${override?.source ?? CONFIG_VARIABLE}: ${messageOf(error)}`);
   }
 }

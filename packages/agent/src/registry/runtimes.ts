@@ -5,7 +5,7 @@ import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { compact } from "@understudy/core/internal";
 import type { Binary } from "@understudy/process/internal";
 import { CHAIN_VARIABLE, readHarnessChain } from "../overrides/harness-chain.ts";
-import { CONFIG_VARIABLE, readHarnessConfig } from "../overrides/harness-config.ts";
+import { CONFIG_VARIABLE, type Override, readHarnessConfig } from "../overrides/harness-config.ts";
 import { type BinarySearch, binarySearch } from "./binary-search.ts";
 import type { RegistryOptions, RuntimeSettings } from "./definition.ts";
 import { hostGateway } from "./gateway.ts";
@@ -32,10 +32,14 @@ export class Runtimes {
   readonly #relay: boolean | undefined;
   readonly #settings = new Map<string, RuntimeSettings>();
 
-  /** `options.runtimes` outrank `defaults`, setting by setting. */
-  constructor(options: RegistryOptions, defaults: RegistryOptions["runtimes"] = {}) {
+  /** `options.runtimes` outrank `defaults`, setting by setting, and the environment's runtimes those that are `defined`. */
+  constructor(
+    options: RegistryOptions,
+    defaults: RegistryOptions["runtimes"] = {},
+    defined: ReadonlyMap<string, Override> = new Map(),
+  ) {
     const warn = (warning: Warning): void => void this.warnings.push(warning);
-    this.table = new RuntimeTable(readHarnessConfig(process.env[CONFIG_VARIABLE], warn));
+    this.table = new RuntimeTable(new Map([...defined, ...readHarnessConfig(process.env[CONFIG_VARIABLE], warn)]));
     this.chainOverride = readHarnessChain(process.env[CHAIN_VARIABLE], this.table, warn);
     this.store = options.store ?? memoryStore();
     this.accounts = options.accounts ?? accountPool({ store: this.store });

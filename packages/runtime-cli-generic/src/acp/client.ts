@@ -1,6 +1,6 @@
 import { PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
-import type { McpServer } from "@understudy/core";
-import { type Fields, recordOf, stringOf } from "@understudy/core/internal";
+import { AgentError, type McpServer } from "@understudy/core";
+import { type Fields, recordOf, startTimer, stringOf } from "@understudy/core/internal";
 import type { CliFailure, CliTurn, LiveClient, LiveReport, TurnOutcome } from "../flow/driver.ts";
 import type { AcpDialect, AcpQuirks } from "./dialect.ts";
 import { readFile } from "./files.ts";
@@ -48,11 +48,20 @@ export class AcpClient implements LiveClient {
   }
 
   async open(): Promise<{ failure: CliFailure } | undefined> {
+    const { startTimeoutMs = Number.POSITIVE_INFINITY } = this.#quirks;
+    let cancelTimer = (): void => {};
+    const tooLate = new Promise<CliFailure>((resolve) => {
+      const message = `It had not opened an ACP session after ${startTimeoutMs / 1000} s. Check its args.`;
+      if (Number.isFinite(startTimeoutMs))
+        cancelTimer = startTimer(startTimeoutMs, () => resolve({ kind: "timeout", message }));
+    });
     try {
-      const failure = await this.#handshake();
+      const failure = await Promise.race([this.#handshake(), tooLate]);
       return failure && { failure };
     } catch (error) {
       return { failure: protocolFailure(error) };
+    } finally {
+      cancelTimer();
     }
   }
 
@@ -94,7 +103,8 @@ export class AcpClient implements LiveClient {
     // An entry with an MCP format has put the servers in the CLI's own settings.
     const servers = entry.mcp ? [] : Object.entries(this.#first.mcpServers);
     if (servers.some(([, server]) => "url" in server) && recordOf(mcpCapabilities).http !== true) {
-      return { kind: "unsupported", message: "It takes no MCP server over HTTP, which is how tools reach it." };
+      const message = `${entry.label ?? entry.id} takes no MCP server over HTTP, which is how tools reach it.`;
+      throw new AgentError({ kind: "unsupported", message });
     }
 
     const setup = { cwd, mcpServers: servers.map(([name, server]) => wireServer(name, server)), _meta: meta?.session };

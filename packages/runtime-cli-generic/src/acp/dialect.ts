@@ -38,6 +38,10 @@ export interface AcpQuirks {
    * `ends-prompt`: it needs no cancelling. `by-error`: it tells the model an error's message, and goes on.
    */
   readonly denial?: "ends-prompt" | "by-error";
+  /** Nothing shows that it asks before each change, so we watch for a change that it did not ask about. */
+  readonly mayNotAsk?: boolean;
+  /** Bounds the handshake. Default: the run's own timeouts do. */
+  readonly startTimeoutMs?: number;
   /** Its `plan` updates are missing or empty, so a plan is read from the call of its to-do tool. */
   readonly plansByTool?: boolean;
   /** The id of an empty session to load, in place of `session/new`. */

@@ -89,6 +89,16 @@ export class Gate {
     });
   }
 
+  /** For a call that has completed. Most agents run commands such as `ls` unasked, so only an edit stops the turn. */
+  checkWasAsked(call: OpenCall): void {
+    const { turn, calls, report } = this.#parts;
+    if (!turn.request.approve || call.answer === true || this.needsNoLeave(call)) return;
+    const fact = `ran ${call.facts.name ?? "a tool"} without your leave. Start it in a mode that asks.`;
+    if (calls.actionOf(call).kind === "edit")
+      report.fail({ kind: "protocol", scope: "request", message: `It ${fact}` });
+    else turn.warn("approval_skipped", `${turn.entry.id} ${fact}`);
+  }
+
   /** It changes nothing, or it goes to one of the request's MCP servers, where the bridge asks. */
   needsNoLeave(call: OpenCall): boolean {
     const { kind } = this.#parts.calls.actionOf(call);

@@ -44,12 +44,13 @@ export class ToolCalls {
     return [...this.#open.values()];
   }
 
-  update(update: Fields): void {
+  update(update: Fields): OpenCall {
     const call = this.merge(update);
     const { status } = call.fields;
     const hasEnded = status === "completed" || status === "failed";
     if (hasEnded || !call.facts.isForming) this.report(call);
     if (hasEnded) this.#finish(call, call.facts.output ?? outputOf(update), status === "failed");
+    return call;
   }
 
   /** Adds what an update or a permission request says of a call. */

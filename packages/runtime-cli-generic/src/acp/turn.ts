@@ -1,3 +1,4 @@
+import { AgentError } from "@understudy/core";
 import type { OutputMapping } from "@understudy/core/catalog";
 import { type Fields, hasUsage, recordOf, stringOf } from "@understudy/core/internal";
 import type { CliFailure, CliTurn, LiveReport, TurnOutcome } from "../flow/driver.ts";
@@ -51,9 +52,9 @@ export class AcpTurn {
   }
 
   async run(): Promise<TurnOutcome> {
-    const { prompt, images, request } = this.#state.turn;
+    const { prompt, images, request, entry } = this.#state.turn;
     if (images.length > 0 && !this.#session.takesImages) {
-      return { failure: { kind: "invalid_request", scope: "request", message: "It takes no images." } };
+      throw new AgentError({ kind: "unsupported", message: `${entry.label ?? entry.id} takes no images.` });
     }
     const pictures = images.map(({ mediaType, base64 }) => ({ type: "image", mimeType: mediaType, data: base64 }));
     const stopListening = request.inbox?.onMessage(() => this.#steer());
@@ -118,7 +119,8 @@ export class AcpTurn {
     const kind = update.sessionUpdate;
     if (kind === "tool_call" || kind === "tool_call_update") {
       state.report.responding();
-      this.#calls.update(update);
+      const call = this.#calls.update(update);
+      if (update.status === "completed" && this.#session.quirks.mayNotAsk) this.#gate.checkWasAsked(call);
       this.#steer();
     }
     if (!isOwnSession) return;

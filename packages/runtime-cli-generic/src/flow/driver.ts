@@ -240,6 +240,8 @@ export interface LiveSupport {
   readonly canSteer: boolean;
   /** It reports spend while it works, which print mode does not, so a turn with `maxCostUsd` uses it. */
   readonly capsCost?: boolean;
+  /** It has no print mode. */
+  readonly isOnlyMode?: boolean;
   load(): Promise<LiveDriver>;
 }
 

@@ -17,6 +17,7 @@ export class LiveMode {
     const { live } = driver;
     if (!live) return undefined;
     const isNeeded =
+      live.isOnlyMode ||
       Boolean(options.keepAliveMs) ||
       request.approve !== undefined ||
       (live.canSteer && request.inbox !== undefined) ||

@@ -17,7 +17,7 @@ import { decodeFromEntry } from "./decoder.ts";
 import { PLACEHOLDERS, planFromEntry } from "./plan.ts";
 import { placeholdersIn } from "./template.ts";
 
-const driver: CliDriver = { plan: planFromEntry, decode: decodeFromEntry };
+export const entryDriver: CliDriver = { plan: planFromEntry, decode: decodeFromEntry };
 
 /**
  * A runtime for a CLI that its catalog entry describes in full: `qwen`, `kimi`, `copilot`, `kiro`, `cursor`, `vibe`,
@@ -25,17 +25,24 @@ const driver: CliDriver = { plan: planFromEntry, decode: decodeFromEntry };
  */
 export function genericCli(idOrEntry: string | CatalogEntry, options: CliOptions = {}): AgentRuntime {
   const base = isRecord(idOrEntry) ? (idOrEntry as CatalogEntry) : builtIn(String(idOrEntry));
-  const entry = checkEntry(overrideEntry(base, options.entry));
+  const entry = checkOwnEntry(overrideEntry(base, options.entry));
   const used = placeholdersIn([entry.args, entry.parts]);
-  const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known.toLowerCase() === name));
-  if (unknown !== undefined) throw entryError(entry.id, unknownName("placeholder", unknown, PLACEHOLDERS));
   const features = { ...impliedFeatures(entry, used), ...entry.features };
   const acp = ACP_MODES.get(entry.id);
   return cliRuntime(
     { ...entry, features, efforts: entry.efforts ?? impliedEfforts(used) },
     { ...options, entry: undefined },
-    { ...driver, live: acp && acpSupport(acp) },
+    { ...entryDriver, live: acp && acpSupport(acp) },
   );
+}
+
+/** Throws `invalid_request` for a malformed entry, or a placeholder that we do not have. */
+export function checkOwnEntry(given: CatalogEntry): CatalogEntry {
+  const entry = checkEntry(given);
+  const used = placeholdersIn([entry.args, entry.parts]);
+  const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known.toLowerCase() === name));
+  if (unknown !== undefined) throw entryError(entry.id, unknownName("placeholder", unknown, PLACEHOLDERS));
+  return entry;
 }
 
 function builtIn(name: string): CatalogEntry {

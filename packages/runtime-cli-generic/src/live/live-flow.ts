@@ -47,7 +47,8 @@ export class LiveFlow {
       return (yield* this.#runOn(connection, key, start, false)) as Conclusion;
     } catch (error) {
       // An older version may lack the protocol, and the caller's own flags may be for print mode alone.
-      if (!AgentError.is(error) || error.kind !== "unsupported" || connection.hasOpened || request.approve) throw error;
+      const needsLive = connection.hasOpened || request.approve || this.#cli.driver.live?.isOnlyMode;
+      if (!AgentError.is(error) || error.kind !== "unsupported" || needsLive) throw error;
       start.warn(
         "live_unavailable",
         `${this.#cli.entry.id} ran in print mode, since two-way mode failed: ${error.message}`,

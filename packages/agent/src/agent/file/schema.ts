@@ -40,12 +40,17 @@ export interface ServerSection {
   enabled?: boolean | undefined;
 }
 
+export interface AcpAgentSection extends Pick<ServerSection, "command" | "args" | "env"> {
+  writable?: string | string[] | undefined;
+}
+
 /** An agent.toml with its keys spelled as here, and without those that we do not read. */
 export interface AgentFile {
   runtime?: RuntimeSection | undefined;
   model?: ModelSection | undefined;
   capabilities?: CapabilitiesSection | undefined;
   mcp_servers?: Record<string, ServerSection> | undefined;
+  acp_agents?: Record<string, AcpAgentSection> | undefined;
 }
 
 // Each error completes the sentence "<key> must be …".
@@ -110,12 +115,23 @@ const server = z.looseObject(
   TABLE,
 );
 
+const acpAgent = z.looseObject(
+  {
+    command: text.describe("Its program. A relative path starts at the agent's folder."),
+    args: server.shape.args,
+    env: pairs.describe(`Its variables, such as its key. ${SECRET}`),
+    writable: texts.describe("Folders that the sandbox leaves writable, such as where it keeps its sessions."),
+  },
+  TABLE,
+);
+
 export const SECTION_KEYS: Readonly<Record<"runtime" | "model" | "capabilities", readonly string[]>> = {
   runtime: Object.keys(runtime.shape),
   model: Object.keys(model.shape),
   capabilities: Object.keys(capabilities.shape),
 };
 export const SERVER_KEYS: readonly string[] = Object.keys(server.shape);
+export const ACP_AGENT_KEYS: readonly string[] = Object.keys(acpAgent.shape);
 
 export const agentFileSchema: z.ZodType<AgentFile> = z
   .looseObject({
@@ -123,6 +139,9 @@ export const agentFileSchema: z.ZodType<AgentFile> = z
     model: model.partial(),
     capabilities: capabilities.partial(),
     mcp_servers: z.record(z.string(), server.partial(), TABLE).describe("MCP servers by name, for every run."),
+    acp_agents: z
+      .record(z.string(), acpAgent.partial(), TABLE)
+      .describe("ACP agents by name, for provider and fallback."),
   })
   .partial();
 

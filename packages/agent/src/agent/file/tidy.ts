@@ -1,13 +1,13 @@
 import { knownFields, matchName } from "@understudy/accounts/internal";
 import { EFFORTS } from "@understudy/core";
 import { didYouMean, invalid, isRecord, quote, unknownName } from "@understudy/core/internal";
-import { SECTION_KEYS, SERVER_KEYS } from "./schema.ts";
+import { ACP_AGENT_KEYS, SECTION_KEYS, SERVER_KEYS } from "./schema.ts";
 
 export type Warn = (code: string, message: string) => void;
 
 type Table = Record<string, unknown>;
 
-const SECTIONS = [...Object.keys(SECTION_KEYS), "mcp_servers"];
+const SECTIONS = [...Object.keys(SECTION_KEYS), "mcp_servers", "acp_agents"];
 /** What may stand beside `runtime = "id"`, the short form of the `[runtime]` table. */
 const SHORT_FORM = ["fallback", "api_url", "api_key"];
 
@@ -28,7 +28,7 @@ export function tidy(document: object, warn: Warn): Table {
 
   const isShort = typeof knownFields(document, ["runtime"]).runtime === "string";
   const names = [...SECTIONS, "budget", ...(isShort ? SHORT_FORM : [])];
-  const { runtime, model, capabilities, mcp_servers, budget, ...short } = fieldsOf(document, names, "");
+  const { runtime, model, capabilities, mcp_servers, acp_agents, budget, ...short } = fieldsOf(document, names, "");
   if (budget)
     warn("config_key_ignored", "[budget] is not enforced. Use an account's monthly_budget_cents, or maxCostUsd.");
   const servers = Object.entries(isRecord(mcp_servers) ? mcp_servers : {});
@@ -41,6 +41,11 @@ export function tidy(document: object, warn: Warn): Table {
           servers.map(([name, one]) => [serverName(name), within(one, SERVER_KEYS, `mcp_servers.${name}`)]),
         )
       : mcp_servers,
+    acp_agents: isRecord(acp_agents)
+      ? Object.fromEntries(
+          Object.entries(acp_agents).map(([name, one]) => [name, within(one, ACP_AGENT_KEYS, `acp_agents.${name}`)]),
+        )
+      : acp_agents,
   };
 }
 

@@ -1,0 +1,51 @@
+import { mkdir } from "node:fs/promises";
+import { recordsOf } from "@understudy/core/internal";
+import { expandHome } from "../../account/home.ts";
+import type { CliTurn, Invocation } from "../../flow/driver.ts";
+import { planFromEntry } from "../../generic/plan.ts";
+import { placeholdersIn } from "../../generic/template.ts";
+import type { AcpDialect, AcpQuirks, AgentLine } from "../dialect.ts";
+import { chooseOptions } from "../wire.ts";
+
+/** The protocol has no name for an MCP tool. Most agents make one of the server's and the tool's; some have this. */
+const MCP_TITLE = /^([\w.-]{1,128}) \(([\w-]{1,64}) MCP Server\)/;
+
+/** An agent that nobody has tried: the protocol as it is written, and no trust that it asks. */
+export function unknownAgent(writable: readonly string[], startTimeoutMs: number): AcpDialect {
+  return {
+    async plan(first: CliTurn): Promise<Invocation> {
+      const folders = writable.map((path) => expandHome(path.trim(), first.options));
+      // The sandbox can leave open only what exists.
+      await Promise.allSettled(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+      const model = takesModelAtStart(first) ? first.model : undefined;
+      return { ...(await planFromEntry({ ...first, model })), writable: folders };
+    },
+    quirks(first: CliTurn, agent: AgentLine): AcpQuirks {
+      const { entry, model } = first;
+      let hasModel = model === undefined || takesModelAtStart(first);
+      return {
+        startTimeoutMs,
+        mayNotAsk: true,
+        async configure({ configOptions }): Promise<void> {
+          const option = recordsOf(configOptions).find(({ id, category }) => (category ?? id) === "model");
+          if (hasModel || !option) return;
+          await chooseOptions(agent, configOptions, { [String(option.id)]: model });
+          hasModel = true;
+        },
+        identify({ title }, known) {
+          const [, tool, server] = (known.name === undefined && MCP_TITLE.exec(String(title))) || [];
+          return { name: tool && `mcp__${server}__${tool}` };
+        },
+        watch({ turn }) {
+          if (!hasModel)
+            turn.warn("model_ignored", `${entry.id} offers no choice of model, so its own applies, not ${model}.`);
+          return { finish(): void {} };
+        },
+      };
+    },
+  };
+}
+
+function takesModelAtStart({ entry }: CliTurn): boolean {
+  return entry.modelSelection !== undefined || placeholdersIn([entry.args, entry.parts]).includes("model");
+}
