@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readlinkSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { followLinks, isWithin } from "./follow-links.ts";
 
@@ -60,15 +60,18 @@ export function programFiles({ path, files, homes, cwd }: Programs): string[] {
     if (folder === undefined) continue;
     addInstall(folder);
     // A package chooses where the links in `node_modules/.bin` lead.
-    if (basename(folder) !== ".bin") for (const link of linkedPrograms(folder)) addProgram(link);
+    if (basename(folder) !== ".bin") for (const link of linkedPrograms(folder, system)) addProgram(link);
   }
   return [...found];
 }
 
-function linkedPrograms(folder: string): string[] {
+/** Leaves out the links that lead straight into the system's folders, of which one folder can hold thousands. */
+function linkedPrograms(folder: string, system: readonly string[]): string[] {
   try {
     const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links.map(({ name }) => join(folder, name)).filter(isProgram);
+    return links
+      .map(({ name }) => join(folder, name))
+      .filter((link) => !system.includes(dirname(readlinkSync(link))) && isProgram(link));
   } catch {
     return [];
   }
