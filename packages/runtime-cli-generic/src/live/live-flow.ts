@@ -81,6 +81,8 @@ export class LiveFlow {
     try {
       const conclusion = yield* connection.runTurn(start, { hasWaited, mayBeKept: keepAliveMs > 0 });
       if (typeof conclusion !== "object" || keepAliveMs === 0 || conclusion.sessionId === undefined) return conclusion;
+      // The run fails an empty answer, and no later turn would continue from it.
+      if (!conclusion.text.trim() && conclusion.output === undefined) return conclusion;
       isKept = (await connection.rest()) && closings === this.#closings && !start.request.signal.aborted;
       if (isKept) this.#pool.put(key, { connection, position: positionAfter(start.request, conclusion) }, keepAliveMs);
       return conclusion;
