@@ -1,36 +1,33 @@
-import { randomUUID } from "node:crypto";
+// Carries the user's answer to `approve` through the store, since it may reach another replica.
 import { setTimeout } from "node:timers/promises";
 import { HttpError } from "../shared/server.mjs";
 
-const WAIT_MS = 120_000;
+const WAIT = { ttlMs: 120_000 };
 const POLL_MS = 200;
 
-const keyOf = (tenant, id) => `chat/${tenant.id}/approval/${id}`;
+const keyOf = (tenant, conversation, call) => `chat/${tenant.id}/approval/${conversation}/${call}`;
 
-/** Asks the page and waits. The answer comes through the store, since it may reach another replica. Silence is no. */
-export async function askUser(store, tenant, question, send, signal) {
-  const id = randomUUID();
-  const key = keyOf(tenant, id);
-  await store.compareAndSet(key, undefined, "pending", { ttlMs: WAIT_MS });
-  send({ approval: id, question });
+export async function waitForAnswer(store, tenant, conversation, call, signal) {
+  const key = keyOf(tenant, conversation, call);
+  // A replica that died may have left an answer under the same id.
+  await store.compareAndSet(key, (await store.get(key))?.version, "pending", WAIT);
   try {
     let answer = "pending";
     while (answer === "pending") {
       await setTimeout(POLL_MS, undefined, { signal });
-      answer = (await store.get(key))?.value ?? "expired";
+      answer = (await store.get(key))?.value ?? "Nothing was done, as no answer came in time.";
     }
-    send({ approval: id, question, answer });
-    return answer === "approved";
+    return answer;
   } finally {
     await store.delete(key);
   }
 }
 
-export async function decide(store, tenant, id, isApproved) {
-  const key = keyOf(tenant, id);
+export async function decide(store, tenant, conversation, call, isApproved) {
+  const key = keyOf(tenant, conversation, call);
   const record = await store.get(key);
-  const answer = isApproved ? "approved" : "declined";
-  if (record?.value !== "pending" || !(await store.compareAndSet(key, record.version, answer, { ttlMs: WAIT_MS }))) {
-    throw new HttpError(404, "Nothing is waiting for that approval.");
+  const answer = isApproved || "Nothing was done, as that was declined.";
+  if (record?.value !== "pending" || !(await store.compareAndSet(key, record.version, answer, WAIT))) {
+    throw new HttpError(404, "That question is no longer waiting for an answer.");
   }
 }

@@ -7,10 +7,10 @@ import { anthropicApi, openaiApi } from "@understudy/runtime-direct-api";
 import { redisStore } from "@understudy/state/redis";
 import { HttpError, serve } from "../shared/server.mjs";
 import { decide } from "./approvals.mjs";
-import { takeTurn, transcriptOf } from "./conversations.mjs";
+import { conversations } from "./conversations.mjs";
 
 const { real } = parseArgs({ options: { real: { type: "boolean" } } }).values;
-const { tenants, baseUrls } = await import(real ? "./real.mjs" : "./scripted.mjs");
+const { tenants, baseUrls, idleTimeoutMs } = await import(real ? "./real.mjs" : "./scripted.mjs");
 
 // Health, spend, conversations and approvals all live here, so any replica can serve any request.
 const store = process.env.REDIS_URL ? redisStore({ url: process.env.REDIS_URL }) : memoryStore();
@@ -24,6 +24,7 @@ const members = [
   openaiApi({ id: "openai", model: "gpt-5.5", baseUrl: baseUrls.openai }),
 ];
 const agent = meter(failover(members), { accounts, store });
+const chats = conversations(agent, store, idleTimeoutMs);
 
 // Stands in for your own sign-in. Looking up a digest keeps the comparison's timing from revealing a token.
 const digest = (text) => createHash("sha256").update(text).digest("hex");
@@ -41,9 +42,9 @@ const url = await serve({
   routes: {
     "GET /api/demo": () => (real ? [] : tenants.map(({ name, token }) => ({ name, token }))),
     "GET /api/budget": ({ caller }) => accounts.tenantBudget(caller.id),
-    "GET /api/conversations/:id": ({ caller, id }) => transcriptOf(store, caller, id),
-    "POST /api/conversations/:id": ({ caller, id, body }) => takeTurn(agent, store, caller, id, body.prompt),
-    "POST /api/approvals/:id": ({ caller, id, body }) => decide(store, caller, id, body.approved === true),
+    "GET /api/conversations/:id": ({ caller, id }) => chats.read(caller, id),
+    "POST /api/conversations/:id": ({ caller, id, body }) => chats.takeTurn(caller, id, body.prompt),
+    "POST /api/approvals/:id": ({ caller, id, body }) => decide(store, caller, id, body.call, body.approved === true),
   },
 });
 

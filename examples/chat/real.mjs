@@ -16,3 +16,5 @@ if (!ids) throw new Error("Set TENANTS to a list of names, such as acme,globex."
 
 export const tenants = ids.map(tenantFromEnvironment);
 export const baseUrls = { anthropic: env.ANTHROPIC_BASE_URL, openai: env.OPENAI_BASE_URL };
+export const idleTimeoutMs = Number(env.IDLE_SECONDS?.trim() || 20) * 1000;
+if (!(idleTimeoutMs > 0)) throw new Error("IDLE_SECONDS must be a number above 0.");

@@ -8,27 +8,34 @@ const say = (text, rest) => ({
   ...rest,
 });
 
+/** The library adds a record of earlier work to a message. This is the user's own part. */
+const typed = (text) => text.split(/\n\n<(?:handoff|record)>/)[0];
+
 function reply({ protocol, apiKey, prompt, messages, toolResults }) {
   if (apiKey === "scripted-revoked-key") return { error: "auth" };
-  const [task] = prompt.split("\n\n<handoff>");
-  const order = /refund\D*(\d{4})/i.exec(task)?.[1];
+  const task = typed(prompt);
+  const order = /(?:order|refund)\D*(\d+)/i.exec(task)?.[1];
   if (!order) {
-    const first = messages.find(({ role }) => role === "user").text.split("\n\n<handoff>")[0];
-    return say(`I only follow a script, but I do remember. Our conversation began with: ${first}`);
+    const first = typed(messages.find(({ role }) => role === "user").text);
+    return say(`I only follow a script: ask me about an order by its number. Our conversation began with: ${first}`);
   }
   const call = (tool) => ({ call: { tool, input: { order } }, delayMs: 300 });
+  const [result] = toolResults;
+  if (!/refund/i.test(task)) return result ? say(result) : call("look_up_order");
+
+  const done = `[completed] "refund_order" {"order":"${order}"}`;
+  if (messages.some(({ text }) => text.includes(done))) return say(`I have already refunded order ${order}.`);
   if (protocol === "anthropic") {
-    if (toolResults.length === 0) return call("look_up_order");
-    return say("I found your order, and I am about to", { error: { kind: "overloaded" } });
+    return result ? say("I found your order, and I am about to", { error: "overloaded" }) : call("look_up_order");
   }
-  if (toolResults.length === 0) return call("refund_order");
-  return say(`Sorry that the lamp arrived damaged. ${toolResults.at(-1)}`);
+  return result ? say(`Sorry that the lamp arrived damaged. ${result}`) : call("refund_order");
 }
 
 const server = await scriptedServer(reply);
 const keys = (anthropic, openai) => ({ anthropic: { apiKey: anthropic }, openai: { apiKey: openai } });
 
 export const baseUrls = { anthropic: server.url, openai: `${server.url}/v1` };
+export const idleTimeoutMs = 10_000;
 export const tenants = [
   {
     id: "acme",
@@ -43,5 +50,12 @@ export const tenants = [
     token: "demo-globex",
     budgetUsd: 1,
     credentials: keys("scripted-revoked-key", "scripted-globex-2"),
+  },
+  {
+    id: "initech",
+    name: "Initech (no good key)",
+    token: "demo-initech",
+    budgetUsd: 1,
+    credentials: keys("scripted-revoked-key", "scripted-revoked-key"),
   },
 ];

@@ -1,26 +1,29 @@
 import { defineTool } from "@understudy/core";
 import { z } from "zod";
 
-const input = z.object({ order: z.string().regex(/^\d{4}$/) });
+const input = z.object({ order: z.string().regex(/^\d+$/) });
 
 /** Stands in for your database: every order is the same lamp. */
-const ORDER = { item: "desk lamp", total: "$48.00", status: "delivered damaged" };
-
-export function shopTools(store, tenant, askUser) {
+export function shopTools(store, tenant) {
+  const refundKey = (order) => `chat/${tenant.id}/refund/${order}`;
   return {
     look_up_order: defineTool({
-      description: "Finds an order by its four-digit number.",
+      description: "Finds an order by its number.",
       input,
       readOnly: true,
-      execute: () => ORDER,
+      async execute({ order }) {
+        const status = (await store.get(refundKey(order))) ? "has been refunded" : "was delivered damaged";
+        return `Order ${order}, a desk lamp for $48.00, ${status}.`;
+      },
     }),
+    // It is not read-only, so it runs only once the request's `approve` has allowed it.
     refund_order: defineTool({
-      description: "Refunds an order in full, once the user has approved it.",
+      description: "Refunds an order in full.",
       input,
-      async execute({ order }, { signal }) {
-        if (!(await askUser(`Refund ${ORDER.total} for order ${order}?`, signal))) return "Not refunded: not approved.";
-        const isFirst = await store.compareAndSet(`chat/${tenant.id}/refund/${order}`, undefined, ORDER.total);
-        return isFirst ? `Refunded ${ORDER.total}.` : "Not refunded: this order has already been refunded.";
+      async execute({ order }) {
+        const isFirst = await store.compareAndSet(refundKey(order), undefined, true);
+        if (!isFirst) throw new Error(`Order ${order} has already been refunded.`);
+        return `Refunded $48.00 for order ${order}.`;
       },
     }),
   };

@@ -54,8 +54,9 @@ async function file(path, pages) {
 }
 
 async function readBody(request) {
-  if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES)) {
-    throw new HttpError(413, `The body must state its length, of at most ${MAX_BODY_BYTES} bytes.`);
+  if (!request.headers["content-length"]) throw new HttpError(411, "The body must state its length.");
+  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) {
+    throw new HttpError(413, `That is too long to send. The limit is ${MAX_BODY_BYTES / 1000} kB.`);
   }
   const body = await json(request).catch(() => undefined);
   if (typeof body !== "object" || body === null) throw new HttpError(400, "The body must be a JSON object.");

@@ -1,48 +1,66 @@
-import { h } from "/shared/dom.js";
+import { clock, errorNote, h } from "/shared/dom.js";
 
-const TONES = { running: "warn", completed: "good", approved: "good", failed: "bad" };
+const TONES = { running: "warn", unfinished: "warn", completed: "good", failed: "bad" };
+const REASONS = {
+  auth: "had its key rejected",
+  billing: "is out of credit",
+  overloaded: "was overloaded",
+  rate_limited: "was busy",
+  quota_exhausted: "reached its limit",
+  timeout: "went silent",
+};
 const badge = (word) => h("span", { className: `badge ${TONES[word] ?? "quiet"}` }, word);
 const spacer = () => h("span", { className: "spacer" });
 
-/** The elements for one run's view. `decide(id, approved)` answers an approval. */
-export function renderAnswer(view, decide) {
-  return [...view.parts.map((part) => renderPart(part, view, decide)), renderStatus(view)].filter(Boolean);
+/** The elements for one run's view. `decide(id, approved)` answers an approval, and `again()` takes the turn up. */
+export function renderAnswer(view, { decide, again }) {
+  return [
+    ...view.parts.map(renderPart),
+    ...(view.approvals ?? []).map((call) => renderApproval(call, decide)),
+    renderStatus(view),
+    view.error && h("button", { className: "again", onclick: again }, "Try again"),
+  ].filter(Boolean);
 }
 
-function renderPart(part, view, decide) {
+function renderPart(part) {
   switch (part.type) {
     case "text":
       return h("p", { className: "text" }, part.text);
     case "tool": {
       const input = h("code", { className: "quiet" }, JSON.stringify(part.input));
-      return h("div", { className: "tool row" }, h("code", {}, part.name), input, spacer(), badge(part.status));
+      const status = badge(part.denied ? "declined" : part.status);
+      return h("div", { className: "tool row" }, h("code", {}, part.name), input, spacer(), status);
     }
     case "switch":
-      return h("p", { className: "switch" }, `${part.from} stopped (${part.reason}), so ${part.to} took over`);
-    case "data":
-      return renderApproval(part, view, decide);
+      return h(
+        "p",
+        { className: "switch" },
+        `${part.from} ${REASONS[part.reason] ?? "failed"}, so ${part.to} took over`,
+      );
   }
 }
 
-function renderApproval(part, view, decide) {
-  const { approval, question, answer } = part.data;
-  // It is sent twice: as a question, then with its answer.
-  if (part !== view.parts.findLast(({ data }) => data?.approval === approval)) return undefined;
-  const controls =
-    answer || view.status !== "running"
-      ? badge(answer ?? "unanswered")
-      : [
-          h("button", { onclick: () => decide(approval, false) }, "Decline"),
-          h("button", { className: "primary", onclick: () => decide(approval, true) }, "Approve"),
-        ];
-  return h("div", { className: "approval row" }, h("strong", {}, question), spacer(), controls);
+function renderApproval({ id, input }, decide) {
+  const question = `Refund order ${input.order}?`;
+  return h(
+    "div",
+    { className: "approval row", role: "group", ariaLabel: question, tabIndex: -1 },
+    h("strong", { className: "spacer" }, question),
+    h("button", { onclick: () => decide(id, false) }, "Decline"),
+    h("button", { className: "primary", onclick: () => decide(id, true) }, "Approve"),
+  );
 }
 
-function renderStatus({ status, runtime, model, error }) {
-  if (error) return h("p", { className: "bad", role: "alert" }, error.message);
-  return h(
-    "p",
-    { className: "quiet" },
-    status === "running" ? `${runtime} is working…` : `Answered by ${runtime} · ${model}`,
-  );
+function renderStatus({ status, runtime, model, error, approvals }) {
+  const line = (text) => h("p", { className: "quiet" }, text);
+  if (error) return error.kind === "aborted" ? line(error.message) : errorNote(explain(error));
+  if (status === "succeeded") return runtime && line(`Answered by ${runtime} · ${model}`);
+  return !approvals?.length && line(runtime ? `${runtime} is working…` : "Waiting for the answer…");
+}
+
+function explain({ message, causes = [], retryAt }) {
+  // A vendor for which the tenant has no key is `unavailable`.
+  const isKeyRejected = causes.includes("auth") && causes.every((kind) => kind === "auth" || kind === "unavailable");
+  if (isKeyRejected) return "Your organisation's API key was rejected. Ask its administrator for a new one.";
+  return retryAt ? `${message} It should be back at ${clock(retryAt)}.` : message;
 }

@@ -1,20 +1,53 @@
 import { EMPTY_VIEW, readEvents, reduceView } from "/lib/web.js";
-import { api, byId, dollars, h } from "/shared/dom.js";
+import { api, byId, dollars, errorNote, h } from "/shared/dom.js";
 import { renderAnswer } from "./answer.js";
 
 const demoTenants = await (await api("demo")).json();
 const tokenField = byId(demoTenants.length > 0 ? "tenant" : "token");
-const call = (path, options) =>
-  api(path, { ...options, headers: { authorization: `Bearer ${tokenField.value.trim()}` } });
-const conversation = () => `conversations/${location.hash.slice(1)}`;
+const [log, input] = [byId("log"), byId("prompt")];
+/** Aborted on leaving a conversation, so that nothing of it is drawn into the next. */
+let visit = new AbortController();
+/** Set while this page's message is being answered. */
 let turn;
+/** Settles when the history has been drawn. A message waits for that. */
+let opening;
 
-function showError(error) {
-  if (error.name !== "AbortError") byId("log").append(h("p", { className: "bad", role: "alert" }, error.message));
+const conversation = (route = "conversations") => `${route}/${location.hash.slice(1)}`;
+const scrollDown = () => byId("scroller").scrollTo(0, byId("scroller").scrollHeight);
+
+function call(path, options) {
+  const headers = { authorization: `Bearer ${tokenField.value.trim()}` };
+  return api(path, { signal: visit.signal, headers, ...options });
 }
 
-function message({ role, text }) {
-  return h("p", { className: role === "user" ? "question" : "text" }, text);
+function showError(error) {
+  if (error.name === "AbortError") return;
+  log.append(errorNote(error.message));
+  scrollDown();
+}
+
+/** Adds a turn to the log, and returns the function that draws its view. */
+function addTurn(prompt) {
+  const answer = h("div", { className: "answer" });
+  const element = h("div", { className: "turn" }, h("p", { className: "question" }, prompt), answer);
+  log.append(element);
+
+  function decide(id, approved) {
+    input.focus();
+    call(conversation("approvals"), { body: { call: id, approved } }).catch(showError);
+  }
+
+  return (view) => {
+    // The same prompt takes an unfinished turn up, and its earlier calls are not sent again.
+    function again() {
+      element.remove();
+      ask(prompt, { ...EMPTY_VIEW, parts: view.parts.filter(({ type }) => type === "tool") });
+    }
+    answer.replaceChildren(...renderAnswer(view, { decide, again }));
+    // The question, not a button: a key that was meant for the message must not answer it.
+    if (!input.value) answer.querySelector(".approval")?.focus();
+    scrollDown();
+  };
 }
 
 async function showBudget() {
@@ -22,55 +55,83 @@ async function showBudget() {
   byId("budget").textContent = `${dollars(spentUsd + unpricedUsd)} of ${dollars(budgetUsd)} this month`;
 }
 
-async function openConversation() {
-  turn?.abort();
+async function showHistory() {
+  let running;
+  do {
+    const history = await (await call(conversation())).json();
+    running = history.running;
+    log.replaceChildren();
+    for (const { prompt, view } of history.turns) addTurn(prompt)(view);
+    if (running) addTurn(running)(EMPTY_VIEW);
+  } while (running);
+}
+
+function openConversation() {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  setTurn(undefined);
   if (!location.hash) history.replaceState(null, "", `#${crypto.randomUUID()}`);
   sessionStorage.token = tokenField.value;
-  byId("log").replaceChildren();
+  log.replaceChildren();
+  byId("budget").replaceChildren();
   if (!tokenField.value) return tokenField.focus();
-  byId("log").prepend(...(await (await call(conversation())).json()).map(message));
-  await showBudget();
+  input.focus();
+  log.ariaBusy = "true";
+  opening = showHistory().then(showBudget).catch(showError);
+  opening.then(() => {
+    if (!signal.aborted) log.ariaBusy = "false";
+  });
 }
 
-async function ask(prompt) {
-  const answer = h("div", { className: "answer" });
-  const decide = (id, approved) => call(`approvals/${id}`, { body: { approved } }).catch(showError);
-  byId("log").append(message({ role: "user", text: prompt }), answer);
-  turn = new AbortController();
-  setBusy(true);
+async function ask(prompt, view = EMPTY_VIEW) {
+  const left = visit.signal;
+  const { signal } = setTurn(new AbortController());
+  input.focus();
+  await opening;
+  if (left.aborted) return;
+  const draw = addTurn(prompt);
+  draw(view);
   try {
-    const response = await call(conversation(), { body: { prompt }, signal: turn.signal });
-    byId("prompt").value = "";
-    let view = EMPTY_VIEW;
+    const response = await call(conversation(), { body: { prompt }, signal: AbortSignal.any([signal, left]) });
     for await (const event of readEvents(response)) {
       view = reduceView(view, event);
-      answer.replaceChildren(...renderAnswer(view, decide));
-      byId("scroller").scrollTop = byId("scroller").scrollHeight;
+      draw(view);
     }
-    await showBudget();
-  } finally {
-    setBusy(false);
+  } catch ({ message }) {
+    draw({ ...view, error: signal.aborted ? { kind: "aborted", message: "The answer was stopped." } : { message } });
   }
+  if (left.aborted) return;
+  setTurn(undefined);
+  // Reading the conversation waits until a stopped turn has ended, and so has been charged.
+  await call(conversation())
+    .then(showBudget)
+    .catch(() => {});
 }
 
-function setBusy(isBusy) {
-  Object.assign(byId("send"), { hidden: isBusy, disabled: isBusy });
-  byId("stop").hidden = !isBusy;
+function setTurn(controller) {
+  turn = controller;
+  Object.assign(byId("send"), { hidden: Boolean(turn), disabled: Boolean(turn) });
+  byId("stop").hidden = !turn;
+  return turn;
 }
 
-const reopen = () => openConversation().catch(showError);
-window.onhashchange = reopen;
-tokenField.onchange = reopen;
+window.onhashchange = openConversation;
+tokenField.onchange = openConversation;
 byId("new").onclick = () => location.assign(`#${crypto.randomUUID()}`);
-byId("stop").onclick = () => turn.abort();
-byId("suggestion").onclick = ({ target }) => ask(target.textContent).catch(showError);
+byId("stop").onclick = () => {
+  turn.abort();
+  input.focus();
+};
+byId("suggestion").onclick = ({ target }) => ask(target.textContent);
 byId("composer").onsubmit = (event) => {
   event.preventDefault();
-  ask(byId("prompt").value).catch(showError);
+  if (input.value.trim()) ask(input.value);
+  input.value = "";
 };
 
 byId("tenant").append(...demoTenants.map(({ name, token }) => new Option(name, token)));
 byId("scripted").hidden = demoTenants.length === 0;
 tokenField.hidden = false;
 tokenField.value = sessionStorage.token ?? tokenField.value;
-reopen();
+openConversation();

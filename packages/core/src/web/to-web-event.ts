@@ -19,6 +19,10 @@ export function publicMessage(kind: ErrorKind): string {
   return MESSAGES[kind] ?? "The assistant is not available right now.";
 }
 
+function causesOf({ kind, attempts = [] }: AgentErrorData): ErrorKind[] | undefined {
+  return kind === "exhausted" ? [...new Set(attempts.flatMap(({ error }) => error?.kind ?? []))] : undefined;
+}
+
 /** Copies field by field, so that a field added to the contract later stays on the server. */
 export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): WebEvent | undefined {
   const given = <Value>(detail: WebDetail, value: Value): Value | undefined =>
@@ -30,7 +34,8 @@ export function toWebEvent(event: AgentEvent, include: readonly WebDetail[]): We
   }
 
   function runEnd({ response, error }: RunEndEvent): WebEvent {
-    if (error) return { type: "run-end", error: { ...webError(error), retryAt: error.retryAt } };
+    if (error)
+      return { type: "run-end", error: { ...webError(error), retryAt: error.retryAt, causes: causesOf(error) } };
     const { text, output, runtime, model, usage, costUsd } = response;
     const answer = { text, output, runtime, model: given("model", model), ...given("spend", { usage, costUsd }) };
     return { type: "run-end", response: answer };

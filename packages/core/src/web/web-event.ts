@@ -37,6 +37,8 @@ export interface WebError {
   readonly sideEffects: boolean;
   /** Why a monthly budget refused. Only `spent` lasts. */
   readonly budget?: "spent" | "reserved" | "unchecked";
+  /** For `exhausted`: why the members failed or were skipped, each kind once. */
+  readonly causes?: readonly ErrorKind[];
 }
 
 export interface WebAttempt {

@@ -1,0 +1,201 @@
+import { type ServerScript, scriptedServer } from "@understudy/testing";
+import type { Page } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
+import {
+  expectError,
+  expectFitsPhone,
+  expectFocus,
+  localTime,
+  openPage,
+  startRedis,
+  startServer,
+} from "../../shared/test/start.ts";
+
+const MARKUP = "<script>document.title='run'</script><img src=x onerror=\"document.title='run'\">";
+const REFUND = { call: { tool: "refund_order", input: { order: "1042" } } };
+const REFUNDED = 'refund_order{"order":"1042"}completed';
+const STALL = { text: "Let me think", end: "stall" } as const;
+const SLOWLY = { timeout: 20_000 };
+
+const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+const lastAnswer = (page: Page) => page.locator(".answer").last().locator("> *").allTextContents();
+const message = (page: Page) => page.getByLabel("Message");
+
+async function send(page: Page, text: string) {
+  await message(page).fill(text);
+  await button(page, "Send").dblclick();
+}
+
+/** The page in --real mode, signed in, on a local model endpoint. */
+async function realChat(script: ServerScript, more: Record<string, string> = {}) {
+  const model = await scriptedServer(script);
+  onTestFinished(() => model.close());
+  const env = {
+    ANTHROPIC_BASE_URL: model.url,
+    OPENAI_BASE_URL: `${model.url}/v1`,
+    TENANTS: "acme",
+    ACME_TOKEN: "acme",
+    ACME_ANTHROPIC_KEY: "key-of-first-vendor",
+    ACME_BUDGET_USD: "1",
+    IDLE_SECONDS: "120",
+    ...more,
+  };
+  const server = await startServer("chat", ["--real"], env);
+  const { page } = await openPage(server.url);
+  await page.getByLabel("Access token").fill("acme");
+  await page.keyboard.press("Enter");
+  await page.getByText("$0.00 of $1.00").waitFor();
+  return { model, page, server, env };
+}
+
+test("the scripted chat looks up, switches once, refunds and declines", async () => {
+  const { page, screenshot } = await openPage((await startServer("chat")).url);
+  await page.getByText("Scripted models").waitFor();
+  await send(page, MARKUP);
+  await page.getByText("Answered by anthropic").waitFor();
+  await expectFocus(message(page));
+  expect(await page.locator(".text").textContent()).toContain(MARKUP);
+  await page.reload();
+  expect(await page.locator(".text").textContent()).toContain(MARKUP);
+  expect(await page.locator("#log script, #log img").count()).toBe(0);
+  await send(page, "Where is order 1042?");
+  await page.getByText("Answered by anthropic").waitFor();
+  expect((await lastAnswer(page)).slice(0, 2)).toEqual([
+    'look_up_order{"order":"1042"}completed',
+    "Order 1042, a desk lamp for $48.00, was delivered damaged.",
+  ]);
+
+  await button(page, "New chat").click();
+  await page.evaluate(`{
+    window.sentences = 0;
+    let wasShown = false;
+    new MutationObserver(() => {
+      const isShown = document.body.textContent.includes("I found");
+      if (isShown && !wasShown) window.sentences++;
+      wasShown = isShown;
+    }).observe(document.body, { childList: true, subtree: true });
+  }`);
+  await button(page, "Please refund order 1042.").dblclick();
+  await expectFocus(page.getByRole("group", { name: "Refund order 1042?" }));
+  await button(page, "Approve").dblclick();
+  await page.getByText("Answered by openai").waitFor();
+  await expectFocus(message(page));
+  expect(await page.evaluate("window.sentences")).toBe(1);
+  expect(await page.locator(".answer > *, .error").allTextContents()).toEqual([
+    'look_up_order{"order":"1042"}completed',
+    "anthropic was overloaded, so openai took over",
+    REFUNDED,
+    "Sorry that the lamp arrived damaged. Refunded $48.00 for order 1042.",
+    "Answered by openai · gpt-5.5",
+  ]);
+
+  await send(page, "Thanks. Refund order 55556 too.");
+  await page.getByText("Refund order 55556?").waitFor();
+  await screenshot("chat");
+  await expectFitsPhone(page);
+  await button(page, "Decline").click();
+  await page.getByText("Answered by openai").nth(1).waitFor();
+  const declined = page.locator(".tool", { hasText: 'refund_order{"order":"55556"}' }).locator(".badge:not(.good)");
+  expect(await declined.textContent()).toBe("declined");
+  await page.reload();
+  expect(await declined.textContent()).toBe("declined");
+
+  // Acme's history is held back until Initech's is on the page.
+  await page.getByLabel("Tenant").selectOption("demo-globex");
+  await page.getByText("$0.00 of $1.00").waitFor();
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/api/conversations/*", (route) => released.then(() => route.continue()), { times: 1 });
+  const asked = page.waitForRequest("**/api/conversations/*");
+  await page.getByLabel("Tenant").selectOption("demo-acme");
+  await asked;
+  await page.getByLabel("Tenant").selectOption("demo-initech");
+  await page.getByText("$0.00 of $1.00").waitFor();
+  release();
+
+  // The second time, both keys are known to be bad and nobody is asked.
+  for (const index of [0, 1]) {
+    await send(page, `Hello ${index}`);
+    await page.locator(".error").nth(index).waitFor();
+    await expectError(page, "API key was rejected");
+  }
+  expect(await page.locator(".error").allTextContents()).toEqual(Array(2).fill(expect.stringContaining("rejected")));
+  expect(await page.locator(".question").allTextContents()).toEqual(["Hello 0", "Hello 1"]);
+});
+
+test("a turn outlasts a reload and a Stop, and stopped answers are charged for what they used", async () => {
+  const { model, page } = await realChat([REFUND, REFUND, STALL]);
+  await send(page, "Refund 1042.");
+  await button(page, "Approve").waitFor();
+  await page.reload();
+  await page.getByText("This answer was not finished.").waitFor();
+  await button(page, "Try again").dblclick();
+  await button(page, "Approve").click();
+  await page.getByText(STALL.text).waitFor();
+  await page.reload();
+  await page.getByText("This answer was not finished.").waitFor();
+  expect(await page.locator(".question").allTextContents()).toEqual(["Refund 1042."]);
+  expect(await lastAnswer(page)).toContain(REFUNDED);
+
+  const charged = async () => Number(/[\d.]+/.exec((await page.locator("#budget").textContent()) ?? "")?.[0]);
+  await expect.poll(charged, SLOWLY).toBeGreaterThan(0);
+  const before = await charged();
+  for (let count = 1; count <= 10; count++) {
+    await send(page, `Question ${count}`);
+    await page
+      .locator(".turn", { hasText: `Question ${count}` })
+      .getByText(STALL.text)
+      .waitFor();
+    await button(page, "Stop").click();
+  }
+  await expectFocus(message(page));
+  expect(model.requests[3]?.prompt).toMatch(/^Question 1.*\[completed\] "refund_order"/s);
+  async function isChargeShown() {
+    const response = await page.request.get(new URL("/api/budget", page.url()).href, {
+      headers: { authorization: "Bearer acme" },
+    });
+    const { spentUsd, unpricedUsd, reservedUsd } = await response.json();
+    return reservedUsd === 0 && Math.abs((await charged()) / (spentUsd + unpricedUsd) - 1) < 0.05;
+  }
+  await expect.poll(isChargeShown, SLOWLY).toBe(true);
+  expect(await charged()).toBeGreaterThan(before);
+  expect(await charged()).toBeLessThan(0.1);
+  await page.reload();
+  await page.getByText("Question 10").waitFor();
+  expect(await page.locator(".question").count()).toBe(11);
+});
+
+test("a vendor that stalls is left, and a limit is told in local time", async () => {
+  const retryAt = Math.ceil(Date.now() / 60_000) * 60_000 + 3_630_000;
+  const limit = { error: { kind: "rate_limited", retryAt } } as const;
+  const { page } = await realChat([STALL, "Here I am.", limit], {
+    ACME_OPENAI_KEY: "key-of-second-vendor",
+    IDLE_SECONDS: "3",
+  });
+  await send(page, "Hello");
+  await page.getByText("Answered by openai").waitFor();
+  expect((await lastAnswer(page)).slice(0, 2)).toEqual(["anthropic went silent, so openai took over", "Here I am."]);
+  await send(page, "Again");
+  await expectError(page, `back at ${localTime(retryAt)}`);
+});
+
+test("after a crash in mid-turn, the next message is answered and knows of the refund", async () => {
+  const { model, page, server, env } = await realChat([REFUND, STALL, "It is done."], {
+    REDIS_URL: await startRedis(),
+  });
+  await send(page, "Refund 1042.");
+  await button(page, "Approve").click();
+  await page.getByText(STALL.text).waitFor();
+  server.child.kill("SIGKILL");
+  await expectError(page, "The connection was lost");
+  await startServer("chat", ["--real"], { ...env, PORT: new URL(server.url).port });
+  await send(page, "Did it work?");
+  await page.getByText("It is done.").waitFor({ timeout: 60_000 });
+  expect(model.requests).toHaveLength(3);
+  expect(model.requests[2]?.prompt).toMatch(/^Did it work\?.*\[completed\] "refund_order"/s);
+  await page.reload();
+  await page.getByText("It is done.").waitFor();
+  expect(await page.locator(".tool").allTextContents()).toEqual([REFUNDED]);
+});
