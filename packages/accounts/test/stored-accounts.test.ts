@@ -12,7 +12,7 @@ import {
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { addAccount, readAccounts, removeAccount } from "@understudy/accounts/file";
+import { addAccount, readAccounts, removeAccount, setAccountBudget } from "@understudy/accounts/file";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 
@@ -295,4 +295,32 @@ describe("editing", () => {
     expect(home.text() === text).toBe(true);
     expect(readdirSync(home.dir)).toEqual([".keyfile", "config.toml"]);
   });
+});
+
+describe("changing a budget", () => {
+  const config = (first: string, second: string) =>
+    `[[accounts]]\r\nid = "a"\r\nMonthly-Budget-Cents = ${first} # agreed\r\napi_key = "key-a"\r\n[[accounts]]\r\n${second}id = "b"\r\napi_key = "key-b"\r\n[other]\r\nmonthly_budget_cents = 1`;
+
+  test("changes that number and nothing else", async () => {
+    const home = folder(config("1_000", ""));
+    expect(await setAccountBudget("A", 12.5, home)).toBe(true);
+    expect(await setAccountBudget("b", Infinity, home)).toBe(true);
+    expect(await setAccountBudget("c", 1, home)).toBe(false);
+    expect(home.text()).toBe(config("1250", "monthly_budget_cents = 0\r\n"));
+  });
+
+  test.each([0, -1, Number.NaN, 1e300])("refuses %d", async (usd) => {
+    const home = folder(config("1", ""));
+    await expect(setAccountBudget("a", usd, home)).rejects.toMatchObject({ kind: "invalid_request" });
+    expect(home.text()).toBe(config("1", ""));
+  });
+});
+
+test("mustResolve refuses a reference that leads nowhere", async () => {
+  const home = folder("");
+  const account = { id: "a", apiKey: "secret://env/NEVER_SET" };
+  await expect(addAccount(account, { ...home, mustResolve: true })).rejects.toThrow("NEVER_SET is not set");
+  expect(home.text()).toBe("");
+  await addAccount(account, home);
+  expect(home.text()).toContain(account.apiKey);
 });

@@ -13,28 +13,36 @@ import {
   withConfig,
 } from "./config-file.ts";
 import { encrypt, keyPathBeside, newKey, readKey } from "./key-file.ts";
-import { parseReference, REFERENCE_FORMS } from "./secrets.ts";
-import { appendAccount, cutAccount } from "./toml-edit.ts";
+import { bareName, knownFields } from "./key-names.ts";
+import { parseReference, REFERENCE_FORMS, secretReader } from "./secrets.ts";
+import { appendAccount, cutAccount, setAccountNumber } from "./toml-edit.ts";
 import type { Table, TomlFile } from "./toml-file.ts";
 import { writePrivate } from "./write-private.ts";
+
+export interface AddAccountOptions extends AccountFileOptions {
+  /** Refuses a `secret://` reference that this process cannot follow. By default it may be meant for another. */
+  readonly mustResolve?: boolean | undefined;
+}
 
 /**
  * Appends an account to `dir`'s config.toml, keeping the rest of the file. A key or token is encrypted; a `secret://`
  * reference is stored as it is. A key with no budget gets the file's default of $50, and one with `Infinity` no limit.
  * Rejects, changing nothing, for an invalid account or file, or an id that is taken.
  */
-export async function addAccount(account: Account, options: AccountFileOptions): Promise<void> {
+export async function addAccount(account: Account, options: AddAccountOptions): Promise<void> {
   const path = configPath(options);
   const pooled = checkAccount(account);
   const { id, label, type, provider, baseUrl, expiresAt, prices } = pooled.info;
   if (prices !== undefined) throw invalid(`Account ${quote(id)} has prices, which config.toml cannot hold.`);
+  if (options.mustResolve) checkResolves(pooled, keyPathBeside(path));
   const settings = {
     id,
     label,
     type,
     provider,
     priority: account.priority,
-    monthly_budget_cents: centsOf(pooled, account.monthlyBudgetUsd),
+    monthly_budget_cents:
+      account.monthlyBudgetUsd === undefined ? undefined : centsOf(id, type, account.monthlyBudgetUsd),
     base_url: baseUrl,
     expires_at: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
   };
@@ -49,22 +57,49 @@ export async function removeAccount(id: string, options: AccountFileOptions): Pr
   const path = configPath(options);
   if (!existsSync(path)) return false;
   return edit(path, async (config) => {
-    const [index, other] = indexesOf(config, id);
-    if (other !== undefined) throw invalid(`Two accounts have the id ${quote(id)}. Remove one by hand.`);
+    const index = onlyIndexOf(config, id);
     return index === undefined ? undefined : cutAccount(config, index);
   });
+}
+
+/** Changes an account's monthly budget in `dir`'s config.toml, and says whether it was there. `Infinity` is no limit. */
+export async function setAccountBudget(id: string, usd: number, options: AccountFileOptions): Promise<boolean> {
+  const path = configPath(options);
+  if (!existsSync(path)) return false;
+  return edit(path, async (config) => {
+    const index = onlyIndexOf(config, id);
+    if (index === undefined) return undefined;
+    const { type } = knownFields(accountTables(config.document)[index] ?? {}, ["type"]);
+    return setAccountNumber(config, index, "monthly_budget_cents", centsOf(id, bareName(String(type)), usd));
+  });
+}
+
+function onlyIndexOf(config: TomlFile, id: string): number | undefined {
+  const [index, other] = indexesOf(config, id);
+  if (other !== undefined) throw invalid(`Two accounts have the id ${quote(id)}. Remove one by hand.`);
+  return index;
 }
 
 function indexesOf({ document }: TomlFile, id: string): number[] {
   return accountTables(document).flatMap((table, index) => (nameKey(idOf(table)) === nameKey(id) ? [index] : []));
 }
 
-function centsOf({ info }: PooledAccount, usd: number | undefined): number | undefined {
-  if (usd === undefined) return undefined;
+function centsOf(id: string, type: string | undefined, usd: number): number {
   if (usd === Number.POSITIVE_INFINITY) return 0;
-  if (info.type === "oauth") throw invalid(`Account ${quote(info.id)}: config.toml holds budgets for API keys only.`);
-  if (usd < 0.01) throw invalid(`Account ${quote(info.id)} needs a budget of a cent or more: 0 is stored as no limit.`);
-  return Math.round(usd * 100);
+  if (type === "oauth") throw invalid(`Account ${quote(id)}: config.toml holds budgets for API keys only.`);
+  if (!(usd >= 0.01)) throw invalid(`Account ${quote(id)} needs a budget of a cent or more: 0 is stored as no limit.`);
+  const cents = Math.round(usd * 100);
+  if (!Number.isSafeInteger(cents)) throw invalid(`Account ${quote(id)} has too large a budget to store.`);
+  return cents;
+}
+
+function checkResolves({ info, kind, credentials }: PooledAccount, keyPath: string): void {
+  if (kind === "configDir") return;
+  try {
+    secretReader(keyPath, process.env)(kind, credentials[info.provider]?.[kind] ?? "");
+  } catch (error) {
+    throw invalid(`Account ${quote(info.id)} was not added, as its secret cannot be read. ${messageOf(error)}`);
+  }
 }
 
 async function credentialFields({ info, kind, credentials }: PooledAccount, keyPath: string): Promise<Table> {

@@ -41,6 +41,25 @@ export function cutAccount({ text, document }: TomlFile, index: number): string 
   return checked(kept.join(""), document, key, accountTables(document).toSpliced(index, 1));
 }
 
+/** Sets one of an account's numbers, under the spelling that the file has for it. Its comment stays. */
+export function setAccountNumber({ text, document }: TomlFile, index: number, name: string, value: number): string {
+  const key = accountsKey(document);
+  const tables = accountTables(document);
+  const field = Object.keys(tables[index] ?? {}).find((typed) => bareName(typed) === bareName(name));
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  let current = -1;
+  let isInside = false;
+  const statements = statementsOf(text).map((statement) => {
+    if (statement.trimStart()[0] === "[") {
+      isInside = Array.isArray(parseToml(statement)[key]) && ++current === index;
+      return isInside && field === undefined ? `${statement}${name} = ${value}${lineEnd}` : statement;
+    }
+    const isField = isInside && field !== undefined && field in parseToml(statement);
+    return isField ? statement.replace(/(=\s*)[^\s#]+/, `$1${value}`) : statement;
+  });
+  return checked(statements.join(""), document, key, tables.with(index, { ...tables[index], [field ?? name]: value }));
+}
+
 /** As the file spells it. */
 function accountsKey(document: Table): string {
   return Object.keys(document).find((key) => bareName(key) === "accounts") ?? "accounts";

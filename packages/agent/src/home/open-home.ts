@@ -1,5 +1,5 @@
 import type { Account, AccountBudget, AccountInfo, LedgerEntry, LedgerFilter } from "@understudy/accounts";
-import { addAccount, removeAccount } from "@understudy/accounts/file";
+import { type AddAccountOptions, addAccount, removeAccount, setAccountBudget } from "@understudy/accounts/file";
 import { configPath, nameKey } from "@understudy/accounts/internal";
 import type { StateStore, TargetHealth, Warning } from "@understudy/core";
 import { clearHealth, didYouMean, invalid, listHealth, quote } from "@understudy/core/internal";
@@ -32,7 +32,9 @@ export interface Home {
   /** As config.toml has them now, without those whose secret could not be read, which are in `warnings`. */
   listAccounts(): AccountInfo[];
   /** Stores it, and uses it from the next run. A key with no budget gets $50 a month; `Infinity` is no limit. */
-  addAccount(account: Account): Promise<void>;
+  addAccount(account: Account, options?: Pick<AddAccountOptions, "mustResolve">): Promise<void>;
+  /** Changes its monthly budget. `Infinity` is no limit. Rejects `invalid_request` for an unknown id. */
+  setAccountBudget(id: string, usd: number): Promise<void>;
   /** Rejects `invalid_request` for an unknown id. */
   removeAccount(id: string): Promise<void>;
   /** One month's ledger, and the budgets of the accounts that match. */
@@ -57,6 +59,11 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
     throw invalid(`There is no account ${quote(id)} in ${dir}.${didYouMean(id, accountIds())}`);
   }
 
+  function notEditable(id: string, verb: string): never {
+    if (!accountIds().some((known) => isSame(known, id))) noAccount(id);
+    throw invalid(`The account ${quote(id)} is the key in [api] of ${configPath({ dir })}. ${verb} it by hand.`);
+  }
+
   return {
     dir,
     store,
@@ -67,12 +74,14 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
       loadAgent(path, { ...options, chain, store: options.store ? store : undefined }),
     listAccounts: () => accounts.list(),
 
-    addAccount: (account) => addAccount(account, { dir }),
+    addAccount: (account, { mustResolve } = {}) => addAccount(account, { dir, mustResolve }),
+
+    async setAccountBudget(id, usd) {
+      if (!(await setAccountBudget(id, usd, { dir }))) notEditable(id, "Change");
+    },
 
     async removeAccount(id) {
-      if (await removeAccount(id, { dir })) return;
-      if (!accountIds().some((known) => isSame(known, id))) noAccount(id);
-      throw invalid(`The account ${quote(id)} is the key in [api] of ${configPath({ dir })}. Remove it by hand.`);
+      if (!(await removeAccount(id, { dir }))) notEditable(id, "Remove");
     },
 
     async costs(filter = {}) {
