@@ -1,30 +1,37 @@
+import { randomUUID } from "node:crypto";
 import { HttpError } from "../shared/server.mjs";
 
 /** A sign-in streams its events as JSON lines. Closing the stream ends the CLI. */
 export function loginRoutes(registry) {
-  const latest = new Map();
+  // Each has an id of its own, so that a code reaches the sign-in of the tab that it was typed in.
+  const running = new Map();
   return {
     "GET /api/login/:id": ({ id }) => registry.loginPlan(id),
 
     "POST /api/login/:id"({ id, body }) {
       // The registry starts no subscription login without this, whatever the page does.
       const login = registry.login(id, { acceptRisk: body.acceptRisk === true });
-      latest.set(id, login);
+      const loginId = randomUUID();
+      running.set(loginId, login);
       const events = login[Symbol.asyncIterator]();
       const lines = new ReadableStream({
         async pull(controller) {
           const { done, value } = await events.next();
-          if (done) controller.close();
-          else controller.enqueue(Buffer.from(`${JSON.stringify(value)}\n`));
+          if (!done) return controller.enqueue(Buffer.from(`${JSON.stringify(value)}\n`));
+          running.delete(loginId);
+          controller.close();
         },
-        cancel: () => events.return(),
+        cancel() {
+          running.delete(loginId);
+          return events.return();
+        },
       });
-      return new Response(lines, { headers: { "content-type": "application/jsonl" } });
+      return new Response(lines, { headers: { "content-type": "application/jsonl", "login-id": loginId } });
     },
 
     "POST /api/login-code/:id"({ id, body }) {
-      if (!latest.has(id)) throw new HttpError(404, "No sign-in has been started.");
-      latest.get(id).submit(body.code ?? "");
+      if (!running.has(id)) throw new HttpError(404, "This sign-in has ended. Close it, and sign in again.");
+      running.get(id).submit(body.code ?? "");
     },
   };
 }

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { readAccounts } from "@understudy/accounts/file";
 import { openHome } from "@understudy/agent";
 import { sseResponse } from "@understudy/core/web";
 import { HttpError, serve } from "../shared/server.mjs";
@@ -24,14 +25,23 @@ function refuseOtherSites({ url, method, headers, socket }) {
 }
 
 function saveAccount({ id, provider, apiKey, monthlyBudgetUsd }) {
-  return home.addAccount({ id, provider, apiKey, monthlyBudgetUsd: monthlyBudgetUsd ?? Infinity });
+  return home.addAccount(
+    { id, provider, apiKey, monthlyBudgetUsd: monthlyBudgetUsd ?? Infinity },
+    { mustResolve: true },
+  );
+}
+
+/** `leftOut` tells of accounts that are in config.toml with a secret that cannot be read. */
+async function listAccounts() {
+  const [{ budgets }, { warnings }] = await Promise.all([home.costs(), readAccounts({ dir: home.dir })]);
+  return { budgets, leftOut: warnings.filter(({ code }) => code === "account_left_out").map(({ message }) => message) };
 }
 
 async function sayHello(id, { model, effort }) {
   const chain = await registry.chain([id]);
   const run = chain.stream({ prompt: "Say hello in one line.", model, effort, timeoutMs: 120_000 });
   // This page is the operator's own, so it may see the errors in full.
-  return sseResponse(run, { include: ["diagnostics"] });
+  return sseResponse(run, { include: ["diagnostics", "spend"] });
 }
 
 const url = await serve({
@@ -44,8 +54,10 @@ const url = await serve({
     "POST /api/status/:id": ({ id }) => registry.status(id, { refresh: true }),
     "GET /api/models/:id": ({ id }) => registry.models(id),
     "POST /api/hello/:id": ({ id, body }) => sayHello(id, body),
-    "GET /api/accounts": async () => (await home.costs()).budgets,
+    "GET /api/accounts": listAccounts,
     "POST /api/accounts": ({ body }) => saveAccount(body),
+    "POST /api/budget": ({ body }) => home.setAccountBudget(String(body.id), body.monthlyBudgetUsd ?? Infinity),
+    "POST /api/remove-account": ({ body }) => home.removeAccount(String(body.id)),
     ...loginRoutes(registry),
   },
 });

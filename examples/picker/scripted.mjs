@@ -15,15 +15,21 @@ process.env.HOME = home;
 mkdirSync(join(home, ".codex"));
 writeFileSync(join(home, ".codex", "auth.json"), "{}");
 
-const reply = { text: "Hello from a scripted model.", usage: { inputTokens: 200_000, outputTokens: 60_000 } };
-const { url } = await scriptedServer([reply], { models: [] });
+function reply({ apiKey, model }) {
+  if (apiKey.includes("revoked")) return { error: "auth" };
+  const message = `Rate limit reached for ${model} in organization org-scripted on tokens per min (TPM).`;
+  if (model === "gpt-5.4") return { error: { kind: "rate_limited", retryAfterMs: 10_000, message } };
+  return { text: "Hello from a scripted model.", usage: { inputTokens: 200_000, outputTokens: 60_000 } };
+}
+const { url } = await scriptedServer(reply, { models: [] });
+const openai = await scriptedServer(reply, { models: ["gpt-5.5", "gpt-5.4", "house-model"] });
 
 export const homeOptions = {
   searchPath: [fileURLToPath(new URL("./stand-ins", import.meta.url))],
   runtimes: {
     codex: { useAccounts: false },
     anthropic_api: { baseUrl: url, model: "claude-sonnet-4-6" },
-    openai_api: { baseUrl: `${url}/v1`, model: "gpt-5.5" },
+    openai_api: { baseUrl: `${openai.url}/v1`, model: "gpt-5.5" },
     gemini_api: { baseUrl: url },
   },
 };

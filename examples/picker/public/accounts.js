@@ -1,21 +1,58 @@
 import { PROVIDERS } from "/lib/provider-env.js";
-import { api, byId, dollars, h } from "/shared/dom.js";
+import { api, byId, dollars, errorNote, h, oneAtATime, redraw } from "/shared/dom.js";
+import { badgeOf, spentBudget } from "./states.js";
 import { table } from "./table.js";
 
-export async function showAccounts() {
-  const budgets = await (await api("accounts")).json();
-  const rows = budgets.map(({ account, provider, spentUsd, unpricedUsd, budgetUsd }) => [
-    account,
-    PROVIDERS[provider].label,
-    dollars(spentUsd) + (unpricedUsd > 0 ? ` + ${dollars(unpricedUsd)} estimated` : ""),
-    budgetUsd === undefined ? "No limit" : dollars(budgetUsd),
-    budgetUsd > 0 && h("progress", { max: budgetUsd, value: spentUsd + unpricedUsd, ariaLabel: "Budget used" }),
-  ]);
-  byId("accounts").replaceChildren(
+const amountIn = (field) => (field.value ? Number(field.value) : undefined);
+
+export function showAccounts({ budgets, leftOut }, troubles, afterChange) {
+  const rows = budgets.map((budget) => {
+    const { account, provider, spentUsd, unpricedUsd, budgetUsd } = budget;
+    const trouble = spentBudget(budget) ?? troubles.find((one) => one.account === account);
+    const onclick = () => editAccount(budget, afterChange);
+    return [
+      account,
+      PROVIDERS[provider].label,
+      dollars(spentUsd) + (unpricedUsd > 0 ? ` + ${dollars(unpricedUsd)} estimated` : ""),
+      budgetUsd === undefined ? "No limit" : dollars(budgetUsd),
+      badgeOf(trouble ?? { tone: "good", text: "Ready" }),
+      h("button", { id: `edit-${account}`, ariaLabel: `Edit ${account}`, onclick }, "Edit"),
+    ];
+  });
+  redraw(byId("accounts"), [
     rows.length > 0
-      ? table(["Account", "Provider", "Spent this month", "Budget", ""], rows)
+      ? table(["Account", "Provider", "Spent this month", "Budget", "State", ""], rows)
       : h("p", { className: "quiet" }, "None yet. Runtimes use their own sign-in, or a key in the environment."),
+    ...leftOut.map((message) => h("p", { className: "error" }, message)),
+  ]);
+}
+
+function editAccount({ account: id, budgetUsd = "" }, afterChange) {
+  const dialog = byId("edit");
+  const budget = h("input", { type: "number", min: "0.01", step: "0.01", placeholder: "No limit", value: budgetUsd });
+  const problem = errorNote();
+  const action = (route) =>
+    oneAtATime(async () => {
+      try {
+        await api(route, { body: { id, monthlyBudgetUsd: amountIn(budget) } });
+      } catch (error) {
+        return problem.replaceChildren(error.message);
+      }
+      dialog.close();
+      await afterChange();
+    });
+  const buttons = [
+    h("button", { className: "primary" }, "Save"),
+    h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+    h("span", { className: "spacer" }),
+    h("button", { type: "button", className: "bad", onclick: action("remove-account") }, "Remove account"),
+  ];
+  const fields = [h("h2", {}, id), h("label", { className: "row" }, "Dollars a month", budget), problem];
+  dialog.onclose = () => byId(`edit-${id}`)?.focus();
+  dialog.replaceChildren(
+    h("form", { className: "stack", onsubmit: action("budget") }, fields, h("div", { className: "row" }, buttons)),
   );
+  dialog.showModal();
 }
 
 export function setUpAccountForm(afterAdding) {
@@ -35,20 +72,22 @@ export function setUpAccountForm(afterAdding) {
   }
 
   form.oninput = showHint;
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    const monthlyBudgetUsd = budget.value ? Number(budget.value) : undefined;
+  form.onsubmit = oneAtATime(async () => {
+    const [id, problem] = [account.value.trim(), byId("account-problem")];
+    problem.replaceChildren();
     try {
       await api("accounts", {
-        body: { id: account.value, provider: provider.value, apiKey: apiKey.value, monthlyBudgetUsd },
+        body: { id, provider: provider.value, apiKey: apiKey.value, monthlyBudgetUsd: amountIn(budget) },
       });
     } catch (error) {
-      return byId("key-hint").replaceChildren(h("span", { className: "bad" }, error.message));
+      problem.replaceChildren(error.message);
+      return problem.scrollIntoView({ block: "nearest" });
     }
     form.reset();
     showHint();
-    await afterAdding();
-  };
+    provider.focus();
+    afterAdding();
+  });
   provider.append(...Object.values(PROVIDERS).map(({ id, label }) => new Option(label, id)));
   showHint();
 }

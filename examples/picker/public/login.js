@@ -1,4 +1,4 @@
-import { api, byId, h } from "/shared/dom.js";
+import { api, byId, errorNote, h, oneAtATime } from "/shared/dom.js";
 
 /** Closing the dialog ends the sign-in. */
 export async function openLogin(id, label, afterwards) {
@@ -11,44 +11,49 @@ export async function openLogin(id, label, afterwards) {
     { className: "primary", disabled: needsRiskAcceptance, hidden: Boolean(instructions) },
     "Continue",
   );
+  const close = h("button", { onclick: () => dialog.close() }, "Close");
   const risk = h("input", { type: "checkbox", onchange: () => start.toggleAttribute("disabled", !risk.checked) });
 
   function showError(error) {
-    if (!leave.signal.aborted) steps.append(h("p", { className: "bad" }, error.message));
+    if (!leave.signal.aborted) steps.append(errorNote(error.message));
   }
 
-  function codeForm() {
+  function codeForm(loginId) {
     const code = h("input", {
       ariaLabel: "Code",
       placeholder: "The code from that page",
       className: "spacer",
       required: true,
     });
-    function onsubmit(event) {
-      event.preventDefault();
-      api(`login-code/${id}`, { body: { code: code.value } }).then(() => event.target.remove(), showError);
-    }
+    const onsubmit = oneAtATime(async ({ target }) => {
+      await api(`login-code/${loginId}`, { body: { code: code.value } }).catch(showError);
+      target.remove();
+      close.focus();
+    });
     return h("form", { className: "row", onsubmit }, code, h("button", {}, "Submit code"));
   }
 
-  function step({ type, url, code, outcome, message }) {
+  function step({ type, url, code, outcome, message }, loginId) {
     if (type === "url") return h("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the sign-in page");
     if (type === "code") return h("p", {}, "Enter this code there: ", h("code", {}, code));
-    if (type === "code-request") return codeForm();
-    const tone = outcome === "signed-in" ? "good" : "bad";
-    return message && message !== notice ? h("p", { className: outcome ? tone : "quiet" }, message) : "";
+    if (type === "code-request") return codeForm(loginId);
+    if (!message || message === notice) return "";
+    if (outcome && outcome !== "signed-in") return errorNote(message);
+    return h("p", { className: outcome ? "good" : "quiet" }, message);
   }
 
   async function signIn() {
     start.hidden = true;
     risk.disabled = true;
+    close.focus();
     const response = await api(`login/${id}`, { body: { acceptRisk: risk.checked }, signal: leave.signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = "";
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       const lines = (unfinished + chunk.value).split("\n");
       unfinished = lines.pop();
-      steps.append(...lines.map((line) => step(JSON.parse(line))));
+      steps.append(...lines.map((line) => step(JSON.parse(line), response.headers.get("login-id"))));
+      steps.querySelector("input")?.focus();
     }
     await afterwards();
   }
@@ -64,7 +69,7 @@ export async function openLogin(id, label, afterwards) {
       apiKey && h("p", { className: "quiet" }, `To use a key instead, add an account for ${apiKey.label}.`),
       needsRiskAcceptance && !instructions && h("label", {}, risk, "I accept the risk to my subscription."),
       steps,
-      h("div", { className: "row" }, start, h("button", { onclick: () => dialog.close() }, "Close")),
+      h("div", { className: "row" }, start, close),
     ),
   );
   dialog.showModal();

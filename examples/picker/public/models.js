@@ -1,23 +1,32 @@
 import { EMPTY_VIEW, readEvents, reduceView } from "/lib/web.js";
-import { api, dollars, h } from "/shared/dom.js";
+import { api, dollars, errorNote, h, oneAtATime } from "/shared/dom.js";
+import { explain } from "./states.js";
 import { table } from "./table.js";
 
 const tokens = new Intl.NumberFormat("en", { notation: "compact" });
+/** The user's choice outlasts a model that does not take it. */
+let wantedEffort = "";
 
 /** A runtime's models, the effort levels of the chosen one, and a way to try the choice. */
 export function modelPicker(runtime, models, afterRun) {
   if (models.length === 0) return [h("p", { className: "quiet" }, "It chooses its own model.")];
-  const effort = h("select", { ariaLabel: "Effort", onchange: showChoice });
+  const effort = h("select", { ariaLabel: "Effort", onchange: chooseEffort });
   const code = h("code", { className: "note" });
-  const reply = h("p", { className: "quiet spacer", role: "status" });
-  const tryIt = h("button", { className: "primary", onclick: sayHello }, "Send a test message");
+  const reply = h("div", { className: "stack", role: "status" });
+  const tryIt = h("button", { className: "primary", onclick: oneAtATime(sayHello) }, "Send a test message");
   let model;
   const choice = () => ({ model, effort: effort.value || undefined });
 
   function choose({ id, efforts = [] }) {
     model = id;
     effort.replaceChildren(new Option("Default effort", ""), ...efforts.map((level) => new Option(level)));
+    effort.value = efforts.includes(wantedEffort) ? wantedEffort : "";
     effort.disabled = efforts.length === 0;
+    showChoice();
+  }
+
+  function chooseEffort() {
+    wantedEffort = effort.value;
     showChoice();
   }
 
@@ -26,19 +35,22 @@ export function modelPicker(runtime, models, afterRun) {
   }
 
   async function sayHello() {
-    tryIt.disabled = true;
     let view = EMPTY_VIEW;
+    let costUsd;
+    reply.replaceChildren(...renderReply(view));
     for await (const event of readEvents(api(`hello/${runtime}`, { body: choice() }))) {
       view = reduceView(view, event);
-      reply.textContent = (view.attempts.at(-1)?.error ?? view.error)?.message ?? (view.text || "Waiting…");
+      costUsd = event.response?.costUsd;
+      reply.replaceChildren(...renderReply(view, costUsd));
     }
-    tryIt.disabled = false;
+    reply.scrollIntoView({ block: "nearest" });
     await afterRun();
   }
 
-  const rows = models.map((one, index) => {
+  const first = models.find(({ isDefault }) => isDefault) ?? models[0];
+  const rows = models.map((one) => {
     const { id, efforts, contextTokens, price } = one;
-    const radio = h("input", { type: "radio", name: "model", checked: index === 0, onchange: () => choose(one) });
+    const radio = h("input", { type: "radio", name: "model", checked: one === first, onchange: () => choose(one) });
     return [
       h("label", {}, radio, id),
       efforts?.length ? [...new Set([efforts[0], efforts.at(-1)])].join(" to ") : "–",
@@ -46,7 +58,17 @@ export function modelPicker(runtime, models, afterRun) {
       price ? `${dollars(price.input)} / ${dollars(price.output)}` : "–",
     ];
   });
-  choose(models[0]);
+  choose(first);
   const headings = [`Model (${models[0].source} list)`, "Effort", "Context", "1M tokens in / out"];
-  return [table(headings, rows), code, h("div", { className: "row" }, effort, tryIt, reply)];
+  return [table(headings, rows), code, h("div", { className: "row" }, effort, tryIt), reply];
+}
+
+function renderReply({ status, text, error, attempts }, costUsd) {
+  if (error) return [errorNote(explain({ ...(attempts.at(-1)?.error ?? error), retryAt: error.retryAt }))];
+  if (status === "running") return [h("p", { className: "quiet" }, text || "Waiting…")];
+  const cost =
+    costUsd === undefined
+      ? h("p", { className: "note warn" }, "Its cost is unknown: this model has no price, or reported no usage.")
+      : h("p", { className: "quiet" }, `It cost ${dollars(costUsd)}.`);
+  return [h("p", {}, text), cost];
 }

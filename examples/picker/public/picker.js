@@ -1,8 +1,9 @@
 import { CATALOG } from "/lib/catalog.js";
-import { api, byId, h } from "/shared/dom.js";
+import { api, byId, h, oneAtATime, redraw } from "/shared/dom.js";
 import { setUpAccountForm, showAccounts } from "./accounts.js";
 import { openLogin } from "./login.js";
 import { modelPicker } from "./models.js";
+import { badgeOf, inLocalTime, stateOf, troublesOf } from "./states.js";
 
 // The catalog is plain data, so the list is on screen before the server has probed anything.
 const runtimes = [
@@ -13,35 +14,23 @@ const runtimes = [
 ];
 const reports = new Map();
 const badges = new Map(runtimes.map(({ id }) => [id, h("span", {})]));
+let accounts = { budgets: [], leftOut: [] };
 let selected;
+let nextCheck;
 
 const showProblem = (error) => byId("problem").replaceChildren(error.message);
 window.onunhandledrejection = ({ reason }) => showProblem(reason);
 
-function stateOf(report) {
-  if (!report) return ["quiet", "Checking…"];
-  if (!report.installed) return ["quiet", "Not installed"];
-  if (report.signedIn === false) return ["warn", report.path ? "Signed out" : "No key"];
-  if (report.coolingUntil) return ["warn", `Cooling until ${clock(report.coolingUntil)}`];
-  if (!report.ok) return ["bad", "Blocked"];
-  return ["good", report.signedIn ? "Ready" : "Installed"];
-}
+const badge = (report) => badgeOf(stateOf(report, accounts.budgets));
 
-function clock(time) {
-  const day = time - Date.now() > 20 * 3_600_000 ? { month: "short", day: "numeric" } : {};
-  return new Date(time).toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit" });
-}
-
-function badge(report) {
-  const [tone, text] = stateOf(report);
-  return h("span", { className: `badge ${tone}` }, text);
-}
-
-function nextStep({ installed, installCommand, signedIn, message }, canSignIn) {
+function nextStep(report, canSignIn) {
+  const { installed, installCommand, signedIn, message } = report;
   const line = (...content) => h("p", { className: "quiet" }, content);
   if (!installed) return line("Install it with ", h("code", {}, installCommand));
   if (signedIn === false) return line(canSignIn ? "Sign in, or add an account below." : "Add an account below.");
-  return message && line(message);
+  const troubles = troublesOf(report, accounts.budgets).map(({ who, text }) => `${who}: ${text}`);
+  if (troubles.length > 0) return h("p", { className: "note warn troubles" }, troubles.join("\n"));
+  return message && line(inLocalTime(message));
 }
 
 function showSummary() {
@@ -52,6 +41,7 @@ function showSummary() {
     binary && (verified ? `tested on ${verified}` : "untested"),
   ];
   const canSignIn = report?.installed && report.login && report.login !== "none";
+  const signIn = oneAtATime(() => openLogin(id, label, () => check(id, true)));
   const lines = [
     h(
       "div",
@@ -59,13 +49,13 @@ function showSummary() {
       h("h2", {}, label),
       badge(report),
       h("span", { className: "quiet facts" }, facts.filter(Boolean).join(", ")),
-      canSignIn && h("button", { onclick: () => openLogin(id, label, () => check(id, true)) }, "Sign in"),
+      canSignIn && h("button", { id: "sign-in", onclick: signIn }, "Sign in"),
     ),
     report && nextStep(report, canSignIn),
     deprecated && h("p", { className: "note bad" }, h("strong", {}, "Deprecated. "), deprecated),
     terms && h("p", { className: "note warn" }, h("strong", {}, "Vendor terms. "), terms),
   ];
-  byId("summary").replaceChildren(...lines.filter(Boolean));
+  redraw(byId("summary"), lines);
 }
 
 async function select(runtime) {
@@ -79,14 +69,29 @@ async function select(runtime) {
 
 async function check(id, refresh) {
   reports.set(id, await (await api(`status/${id}`, refresh ? { body: {} } : {})).json());
-  badges.get(id).replaceChildren(badge(reports.get(id)));
-  if (id === selected.id) showSummary();
+  show();
+}
+
+function show() {
+  for (const [id, element] of badges) element.replaceChildren(badge(reports.get(id)));
+  showSummary();
+  const troubles = [...reports.values()].flatMap((report) => troublesOf(report, accounts.budgets));
+  showAccounts(accounts, troubles, update);
+  // Looks again when the first cooldown ends, and otherwise once a minute.
+  const waitMs = Math.min(60_000, ...troubles.map(({ until = Infinity }) => until - Date.now()));
+  clearTimeout(nextCheck);
+  nextCheck = setTimeout(update, Math.max(1000, waitMs));
+}
+
+async function checkAccounts() {
+  accounts = await (await api("accounts")).json();
+  show();
 }
 
 /** One request each, so that a slow binary holds up no other. */
 function update(refresh = false) {
   byId("problem").replaceChildren();
-  return Promise.all([showAccounts(), ...runtimes.map(({ id }) => check(id, refresh))]);
+  return Promise.all([checkAccounts(), ...runtimes.map(({ id }) => check(id, refresh))]).catch(showProblem);
 }
 
 for (const runtime of runtimes) {
@@ -96,7 +101,7 @@ for (const runtime of runtimes) {
     h("button", { className: "runtime", value: id, onclick: () => select(runtime) }, label, badges.get(id)),
   );
 }
-byId("refresh").onclick = () => update(true);
+byId("refresh").onclick = oneAtATime(() => update(true));
 setUpAccountForm(update);
 select(runtimes[0]);
 update();

@@ -1,13 +1,38 @@
 import { once } from "node:events";
-import { readFileSync, symlinkSync } from "node:fs";
+import { appendFileSync, readFileSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { scriptedServer } from "@understudy/testing";
+import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { binaryOf, leftoverProcesses, scratch } from "../../../test/real/harness.ts";
-import { openPage, startServer } from "../../shared/test/start.ts";
+import {
+  expectError,
+  expectFitsPhone,
+  expectFocus,
+  localTime,
+  openPage,
+  startServer,
+} from "../../shared/test/start.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)><script>alert(1)</script>";
+
+const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+
+async function addAccount(page: Page, name: string, key: string) {
+  await page.getByLabel("Provider").selectOption("openai");
+  await page.getByLabel("Name").fill(name);
+  await page.getByLabel("API key").fill(key);
+  await button(page, "Add account").dblclick();
+}
+
+async function startSignIn(page: Page) {
+  await button(page, "Sign in").dblclick();
+  expect(await button(page, "Continue").isDisabled()).toBe(true);
+  await page.getByLabel("I accept the risk").check();
+  await button(page, "Continue").dblclick();
+  await expectFocus(page.getByLabel("Code", { exact: true }));
+}
 
 test("the scripted machine shows each state, and takes a choice, a sign-in and an account", async () => {
   const picker = await startServer("picker", [], { GEMINI_API_KEY: "the-users-own-key" });
@@ -23,28 +48,34 @@ test("the scripted machine shows each state, and takes a choice, a sign-in and a
     await runtime(state).waitFor();
   }
   expect(await page.locator("#summary").textContent()).toContain("Vendor terms");
-  expect(await page.getByRole("row", { name: /team/ }).textContent()).toBe("teamOpenAI$2.80$20.00");
+  await page.getByRole("row", { name: "team OpenAI $2.80 $20.00 Ready" }).waitFor();
 
   await runtime(/Codex/).click();
-  await page.getByLabel("gpt-5.5").check();
+  await page.getByRole("row").filter({ hasText: "low to", hasNotText: "gpt-5.5" }).getByRole("radio").first().check();
   await page.getByLabel("Effort").selectOption("high");
+  await page.getByLabel("gpt-5.5", { exact: true }).check();
   expect(await page.locator("#models code").textContent()).toMatch(/"codex".*"gpt-5\.5".*"high"/s);
-  expect(await page.getByRole("row", { name: /gpt-5\.5/ }).textContent()).toContain("$5.00 / $30.00");
+  expect(await page.getByRole("row", { name: /^gpt-5\.5 / }).textContent()).toContain("$5.00 / $30.00");
   expect(await page.getByLabel("Effort").textContent()).not.toContain("max");
   await screenshot("picker");
-  await page.setViewportSize({ width: 390, height: 780 });
-  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  await expectFitsPhone(page);
   expect((await page.getByText(/^Version/).boundingBox())?.height).toBeLessThan(30);
 
   await runtime(/Claude Code/).click();
-  await page.getByRole("button", { name: "Sign in" }).click();
-  expect(await page.getByRole("button", { name: "Continue" }).isDisabled()).toBe(true);
-  await page.getByLabel("I accept the risk").check();
-  await page.getByRole("button", { name: "Continue" }).click();
+  await startSignIn(page);
+  const other = await page.context().newPage();
+  await other.goto(picker.url);
+  await startSignIn(other);
   await page.getByLabel("Code", { exact: true }).fill("any-code");
-  await page.getByRole("button", { name: "Submit code" }).click();
+  await button(page, "Submit code").dblclick();
   await page.getByText("Signed in to Claude Code.").waitFor();
-  await page.getByRole("button", { name: "Close" }).click();
+  await expectFocus(button(page, "Close"));
+  await other.getByLabel("Code", { exact: true }).fill("wrong");
+  await button(other, "Submit code").click();
+  await expectError(other, /Claude Code/);
+  await other.close();
+  await button(page, "Close").click();
+  await expectFocus(button(page, "Sign in"));
   await runtime(/Claude Code.*Ready/).waitFor();
   await page.getByRole("button", { name: "Send a test message" }).click();
   await page.getByText("Hello from a stand-in.").waitFor();
@@ -53,11 +84,79 @@ test("the scripted machine shows each state, and takes a choice, a sign-in and a
   await page.getByLabel("API key").fill("not-the-usual-shape");
   await page.getByText("Anthropic keys usually start with").waitFor();
   await page.getByRole("button", { name: "Add account" }).click();
-  await page.locator("#key-hint .bad").waitFor();
+  await expectError(page, "already an account");
   await page.getByLabel("Name").fill(MARKUP);
   await page.getByRole("button", { name: "Add account" }).click();
-  await page.getByRole("cell", { name: MARKUP }).waitFor();
+  await page.getByRole("cell", { name: MARKUP, exact: true }).waitFor();
   await runtime(/Anthropic API.*Ready/).waitFor();
+  await expectFitsPhone(page);
+
+  picker.child.kill();
+  await picker.ended;
+  await button(page, "Check again").click();
+  await page.getByLabel("API key").scrollIntoViewIfNeeded();
+  await expectError(page, "The server could not be reached.");
+});
+
+test("accounts show their cost, limits and faults, and can be changed and removed", async () => {
+  const { url } = await startServer("picker");
+  const { page } = await openPage(url);
+  const openai = (state: string) => page.getByRole("button", { name: new RegExp(`^OpenAI API ?${state}`) });
+  const row = (text: RegExp) => page.locator("#accounts").getByRole("row", { name: text }).waitFor();
+  async function tryModel(model: string) {
+    await page.getByLabel(model, { exact: true }).check();
+    await button(page, "Send a test message").dblclick();
+  }
+  async function setBudget(amount: string) {
+    await button(page, "Edit team").click();
+    await page.getByLabel("Dollars a month").fill(amount);
+    await button(page, "Save").dblclick();
+  }
+
+  await openai("Ready").click();
+  await tryModel("gpt-5.5");
+  await page.getByText("It cost $2.80.").waitFor();
+  await row(/team OpenAI \$5\.60/);
+  await expectFocus(button(page, "Send a test message"));
+
+  await setBudget("5");
+  await openai("Spent until").waitFor();
+  const now = new Date();
+  const nextMonth = localTime(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + 1));
+  await row(new RegExp(`team OpenAI \\$5\\.60 \\$5\\.00 Budget spent until .*${nextMonth}`));
+  await expectFocus(button(page, "Edit team"));
+  await tryModel("gpt-5.5");
+  await expectError(page, new RegExp(`Budget spent until .*${nextMonth}`));
+  await expectFitsPhone(page);
+  await setBudget("");
+  await row(/team.*No limit Ready/);
+
+  await tryModel("house-model");
+  await page.getByText("Its cost is unknown").waitFor();
+
+  await tryModel("gpt-5.4");
+  await openai("Partly ready").waitFor();
+  await row(/team.*Rate limited on gpt-5\.4 until \d\d:\d\d/);
+  await openai("Ready").waitFor();
+
+  await addAccount(page, "lost", "secret://env/NEVER_SET");
+  await expectError(page, "NEVER_SET is not set");
+  await button(page, "Edit team").click();
+  await button(page, "Remove account").dblclick();
+  await openai("No key").waitFor();
+  await expectFocus(page.locator("#accounts"));
+  expect(await (await fetch(`${url}/api/accounts`)).json()).toEqual({ budgets: [], leftOut: [] });
+
+  await addAccount(page, "old", "sk-revoked-key");
+  await row(/old/);
+  await addAccount(page, "new", "sk-working-key");
+  await row(/new/);
+  expect(await page.locator("#account-problem").textContent()).toBe("");
+  await tryModel("gpt-5.5");
+  await row(/old.*rejected; next try at \d\d:\d\d/);
+  await row(/new \$2\.80 No limit Ready/);
+  await openai("Partly ready").waitFor();
+  await expectFitsPhone(page);
 });
 
 test("--real finds the real Codex, keeps an account, and charges it for a test message", async () => {
@@ -82,14 +181,20 @@ test("--real finds the real Codex, keeps an account, and charges it for a test m
   await page.getByLabel("Effort").selectOption("low");
   await page.getByRole("button", { name: "Send a test message" }).click();
   await page.getByRole("row", { name: "work OpenAI $0.50 No limit" }).waitFor();
-  expect(await page.locator("#models [role=status]").textContent()).toBe(MARKUP);
+  expect(await page.locator("#models [role=status] p").first().textContent()).toBe(MARKUP);
   expect(model.requests).toMatchObject([
     { apiKey: "sk-proj-dummy-key", model: "gpt-5.5", body: { reasoning: { effort: "low" } } },
   ]);
 
   expect(readFileSync(join(home, ".understudy/config.toml"), "utf8")).not.toContain("dummy-key");
+  appendFileSync(
+    join(home, ".understudy/config.toml"),
+    '[[accounts]]\nid = "gone"\napi_key = "secret://env/NEVER_SET"\n',
+  );
   const again = await startServer("picker", ["--real"], env);
-  expect(await (await fetch(`${again.url}/api/accounts`)).json()).toMatchObject([{ account: "work", spentUsd: 0.5 }]);
+  await page.goto(again.url);
+  await page.getByRole("row", { name: "work OpenAI $0.50 No limit" }).waitFor();
+  await page.getByText(/"gone".*NEVER_SET is not set/).waitFor();
 });
 
 test("the server itself refuses other sites, and a login whose risk was not accepted", async () => {
