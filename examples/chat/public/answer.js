@@ -15,20 +15,21 @@ const spacer = () => h("span", { className: "spacer" });
 /** The elements for one run's view. `decide(id, approved)` answers an approval, and `again()` takes the turn up. */
 export function renderAnswer(view, { decide, again }) {
   return [
-    ...view.parts.map(renderPart),
+    ...view.parts.map((part) => renderPart(part, view)),
     ...(view.approvals ?? []).map((call) => renderApproval(call, decide)),
     renderStatus(view),
     view.error && h("button", { className: "again", onclick: again }, "Try again"),
   ].filter(Boolean);
 }
 
-function renderPart(part) {
+function renderPart(part, { approvals = [] }) {
   switch (part.type) {
     case "text":
       return h("p", { className: "text" }, part.text);
     case "tool": {
       const input = h("code", { className: "quiet" }, JSON.stringify(part.input));
-      const status = badge(part.denied ? "declined" : part.status);
+      const isWaiting = part.status === "running" && approvals.some(({ id }) => id === part.id);
+      const status = badge(part.denied ? "declined" : isWaiting ? "waiting" : part.status);
       return h("div", { className: "tool row" }, h("code", {}, part.name), input, spacer(), status);
     }
     case "switch":

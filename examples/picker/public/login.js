@@ -59,7 +59,11 @@ export async function openLogin(id, label, afterwards) {
   }
 
   start.onclick = () => signIn().catch(showError);
-  dialog.onclose = () => leave.abort();
+  dialog.onclose = () => {
+    leave.abort();
+    // The button that opened it may have been drawn again since.
+    byId("sign-in")?.focus();
+  };
   dialog.replaceChildren(
     h(
       "div",

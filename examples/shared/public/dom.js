@@ -11,8 +11,11 @@ export const errorNote = (...content) => h("p", { className: "error", role: "ale
 
 /** Replaces the children. Focus that was among them goes to the new element with the same id, else to the parent. */
 export function redraw(parent, children) {
+  const next = h("div", {}, children);
+  // A button that is replaced between press and release loses the click.
+  if (next.innerHTML === parent.innerHTML) return;
   const focused = parent.contains(document.activeElement) && document.activeElement;
-  parent.replaceChildren(...children.filter(Boolean));
+  parent.replaceChildren(...next.childNodes);
   if (focused) (byId(focused.id) ?? parent).focus({ preventScroll: true });
 }
 
