@@ -1,7 +1,7 @@
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, unlinkSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { AgentError } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
 import { onHostExit } from "./host-exit.ts";
@@ -10,7 +10,7 @@ import { onHostExit } from "./host-exit.ts";
 export interface RunFolder {
   /** With links resolved, as a sandbox needs it. */
   readonly path: string;
-  /** Writes a private file, making its parents, and returns its path. */
+  /** Writes a private file, making its parents, and returns its path. It never writes through a link. */
   write(name: string, data: string | Uint8Array): Promise<string>;
   /** Makes a folder inside and returns its path. */
   folder(name: string): Promise<string>;
@@ -35,12 +35,23 @@ export async function createRunFolder(): Promise<RunFolder> {
     write: (name, data) =>
       explained(async () => {
         const file = join(path, name);
+        clearWayTo(file, path);
         makeFolder(dirname(file));
-        await writeFile(file, data, { mode: 0o600 });
+        await writeFile(file, data, { mode: 0o600, flag: "wx" });
         return file;
       }),
     remove: () => removeFolder(path).then(forget),
   };
+}
+
+/** An agent that has had a turn in this folder may have left a link, which would lead our write out of its sandbox. */
+function clearWayTo(file: string, root: string): void {
+  let path = root;
+  for (const name of relative(root, file).split(sep)) {
+    path = join(path, name);
+    const found = lstatSync(path, { throwIfNoEntry: false });
+    if (found && !found.isDirectory()) unlinkSync(path);
+  }
 }
 
 export async function removeFolder(path: string): Promise<void> {

@@ -20,6 +20,21 @@ test("it is private, and goes with everything in it but not with what it links t
   expect(process.listenerCount("exit")).toBe(listeners);
 });
 
+test("a link that an agent left in it leads no write outside", async () => {
+  const outside = scratchFolder();
+  writeFileSync(join(outside, "1.png"), "mine");
+  const folder = await createRunFolder();
+  onTestFinished(folder.remove);
+  symlinkSync(outside, join(folder.path, "images"));
+  symlinkSync(join(outside, "1.png"), join(folder.path, "record"));
+  const written = [await folder.write("images/1.png", "ours"), await folder.write("record", "ours")];
+  expect([join(outside, "1.png"), ...written].map((path) => readFileSync(path, "utf8"))).toEqual([
+    "mine",
+    "ours",
+    "ours",
+  ]);
+});
+
 test("it goes with many files in it too", async () => {
   const folder = await createRunFolder();
   await Promise.all(Array.from({ length: 100 }, (_, index) => folder.write(`cache/${index}`, "")));
