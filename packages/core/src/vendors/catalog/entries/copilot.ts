@@ -54,7 +54,7 @@ export const copilot: CatalogEntry = {
     { pattern: "No session, task, or name matched", kind: "session_lost" },
     { pattern: "No authentication information found", kind: "auth" },
     { pattern: "Failed native model HTTP request", kind: "network" },
-    { pattern: "No response was returned", kind: "protocol", scope: "request" },
+    { pattern: "No response was returned|missing finish_reason", kind: "protocol", scope: "request" },
   ],
   args: [
     "--output-format",
