@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 const codesIn = (text: string, pattern: RegExp) => [...new Set([...text.matchAll(pattern)].map(([, code]) => code))];
 
-test("the manual lists exactly the warning codes that the packages give", () => {
+test("the manual and the WarningCode type list exactly the warning codes that the packages give", () => {
   const source = readdirSync("packages")
     .filter((name) => name !== "testing")
     .map((name) => join("packages", name, "src"))
@@ -16,7 +16,7 @@ test("the manual lists exactly the warning codes that the packages give", () => 
     .split(/^## /m)
     .find((part) => part.startsWith("Warnings"));
   const firstColumn = section.match(/^\|[^|]+/gm).join("");
-  expect(codesIn(firstColumn, /`(\w+)`/g).sort()).toEqual(
-    codesIn(source, /(?:\bcode: |warn\(\s*)"([a-z]+_[a-z_]+)"/g).sort(),
-  );
+  const given = codesIn(source, /(?:\bcode: |warn\(\s*)"([a-z]+_[a-z_]+)"/g).sort();
+  expect(codesIn(firstColumn, /`(\w+)`/g).sort()).toEqual(given);
+  expect(codesIn(readFileSync("packages/core/src/contract/warning-code.ts", "utf8"), /"(\w+)"/g).sort()).toEqual(given);
 });

@@ -7,9 +7,10 @@ export type {
   RuntimeReport,
   StatusOptions,
 } from "./discovery/definition.ts";
+export type { ModelsUpdate, UpdateModelsOptions } from "./home/model-file.ts";
 export { type Home, type HomeOptions, openHome } from "./home/open-home.ts";
 export { type ImportOptions, importSession } from "./import/import-session.ts";
 export type { InstallEvent, InstallOptions, InstallPlan, InstallResult } from "./install/definition.ts";
 export type { ApiKeyHint, Login, LoginEvent, LoginOptions, LoginPlan } from "./login/definition.ts";
 export { createRegistry } from "./registry/create-registry.ts";
-export type { ChainMember, Registry, RegistryOptions, RuntimeSettings } from "./registry/definition.ts";
+export type { ChainMember, Registry, RegistryOptions, RuntimeName, RuntimeSettings } from "./registry/definition.ts";

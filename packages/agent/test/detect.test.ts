@@ -136,7 +136,7 @@ test("opens the cache's first format", async () => {
   const fixture = JSON.parse(readFileSync(new URL("./fixtures/discovery-v1.json", import.meta.url), "utf8"));
   const { registry } = registryWithCache(fixture);
   expect(await registry.status("codex")).toMatchObject({ version: "0.177.3", signedIn: true });
-  expect(await registry.models("codex")).toEqual(fixture.models.found);
+  expect(await registry.models("codex")).toMatchObject(fixture.models.found);
   expect(starts()).toEqual([]);
 });
 

@@ -10,7 +10,9 @@ test("gives the catalog at once, then the CLI's own list, priced and cached", as
   program("codex", `echo '${JSON.stringify(LIST)}'`);
   const registry = createRegistry();
   const known = await registry.models("codex", { live: false });
-  expect(known.map(({ id, source }) => [id, source])).toEqual(CATALOG.codex.models?.map((id) => [id, "catalog"]));
+  expect(known.slice(0, CATALOG.codex.models?.length)).toMatchObject(
+    CATALOG.codex.models?.map((id) => ({ id, source: "catalog" })),
+  );
   expect(known[0]?.efforts).toContain("xhigh");
   expect(starts()).toEqual([]);
 
@@ -18,6 +20,7 @@ test("gives the catalog at once, then the CLI's own list, priced and cached", as
   expect(live).toMatchObject([
     { id: "gpt-4o", source: "live", efforts: ["low"], contextTokens: 128_000, price: { input: 2.5, output: 10 } },
   ]);
+  expect(live[0]).toMatchObject({ isDefault: true, images: true, maxOutputTokens: 16_384 });
   expect(await registry.models("codex")).toEqual(live);
   expect(starts()).toHaveLength(1);
 });
@@ -28,7 +31,7 @@ test("falls back to the catalog when the CLI or the API fails, and says so", asy
   await server.close();
   const registry = createRegistry({ runtimes: { deepseek: { baseUrl: server.url, apiKey: "dummy" } } });
   expect((await registry.models("codex"))[0]).toMatchObject({ id: CATALOG.codex.models?.[0], source: "catalog" });
-  expect(await registry.models("deepseek")).toMatchObject([{ provider: "deepseek", source: "catalog" }]);
+  expect((await registry.models("deepseek"))[0]).toMatchObject({ provider: "deepseek", source: "catalog" });
 });
 
 test("a model on your own server does not get a vendor's price", async () => {
@@ -59,4 +62,27 @@ test("infers nothing for an unclaimed id, until a CLI claims its family", () => 
   expect(createRegistry().infer("acme-1")).toBeUndefined();
   harnessConfig({ acme: { binary: "acme", template: [], families: ["acme-"] } });
   expect(createRegistry().infer("acme-1")).toEqual({ runtime: "acme", model: "acme-1" });
+});
+
+test("offline, the runtimes have hundreds of models, nine in ten with a price and a size, and one default each", async () => {
+  machine();
+  const registry = createRegistry();
+  const lists = await Promise.all(registry.ids.map((id) => registry.models(id, { live: false })));
+  const all = lists.flat();
+  const complete = all.filter(({ price, contextTokens }) => price && contextTokens);
+  expect(new Set(complete.map(({ id }) => id)).size).toBeGreaterThanOrEqual(300);
+  expect(complete.length / all.length).toBeGreaterThanOrEqual(0.9);
+  const lacking = registry.ids.filter((_, index) => lists[index].filter(({ isDefault }) => isDefault).length !== 1);
+  expect(lacking).toEqual(["ollama", "llamacpp", "vllm", "lmstudio"]);
+  expect(lists[registry.ids.indexOf("qwen")][0].price).toBeDefined();
+  expect(lists[registry.ids.indexOf("codex")][0].price).toBeDefined();
+});
+
+test("a configured model is the default, and a list of your own is not added to", async () => {
+  machine();
+  const registry = createRegistry({ runtimes: { claude: { model: "opus" }, codex: { entry: { models: ["mine"] } } } });
+  expect((await registry.models("claude", { live: false })).filter((one) => one.isDefault)).toMatchObject([
+    { id: "opus" },
+  ]);
+  expect(await registry.models("codex", { live: false })).toMatchObject([{ id: "mine", isDefault: true }]);
 });

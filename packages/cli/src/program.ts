@@ -156,7 +156,9 @@ export function buildProgram(perform: Perform): Commander {
     async () => (await import("./commands/models.ts")).models,
     "understudy models",
     "understudy models codex ollama",
-  ).option("--refresh", "ask the runtimes again");
+  )
+    .option("--refresh", "ask the runtimes again")
+    .option("--update", "fetch new models and prices from models.dev into the home");
 
   add(
     program,

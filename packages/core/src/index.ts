@@ -23,6 +23,7 @@ export type {
 } from "./contract/events.ts";
 export type { JsonObject, JsonValue } from "./contract/json.ts";
 export { EFFORTS, type Effort, PERMISSIONS, type Permission } from "./contract/levels.ts";
+export type { ModelFacts, ModelTable } from "./contract/model-table.ts";
 export type { AgentRequest, Credential, Credentials, Image, Patience } from "./contract/request.ts";
 export type { AgentResponse, Warning } from "./contract/response.ts";
 export type {
@@ -48,6 +49,7 @@ export {
   type ToolContext,
 } from "./contract/tool.ts";
 export type { Price, Prices, Rates, Spend, Usage } from "./contract/usage.ts";
+export type { WarningCode } from "./contract/warning-code.ts";
 export { defineChain } from "./engine/chain/define-chain.ts";
 export type {
   Admission,

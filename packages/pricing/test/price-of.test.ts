@@ -1,6 +1,6 @@
 import { calcPrice, findProvider } from "@pydantic/genai-prices";
 import { costOf } from "@understudy/core/internal";
-import { contextTokensOf, priceOf } from "@understudy/pricing";
+import { contextTokensOf, highestPriceOf, priceOf } from "@understudy/pricing";
 import { afterEach, expect, test, vi } from "vitest";
 
 afterEach(() => {
@@ -92,3 +92,25 @@ test.each(["anthropic", "openai", "google", "x-ai", "groq", "mistral"])(
     expect(compared).toBeGreaterThan(20);
   },
 );
+
+const family = {
+  acme: [
+    { id: "zed-big-1", price: { input: 9, output: 20, cacheRead: 1 } },
+    { id: "zed-big-2", price: { input: 4, output: 30, cacheRead: 2 } },
+    { id: "zed-small-1", price: { input: 1, output: 2 } },
+  ],
+};
+
+test.each([
+  ["zed-big-3", { input: 9, output: 30, cacheRead: 2, cacheWrite: 9 }],
+  ["Zed-Small-2-fast", { input: 1, output: 2 }],
+  ["zed-huge-1", { input: 9, output: 30 }],
+])("%s has no price, and its family's highest", async (model, rates) => {
+  expect(await priceOf(model, { provider: "acme", table: family })).toBeUndefined();
+  expect(await highestPriceOf(model, { provider: "acme", table: family })).toMatchObject(rates);
+});
+
+test("an alias has a family, and an unknown name has none", async () => {
+  expect((await highestPriceOf("opus"))?.output).toBeGreaterThanOrEqual(25);
+  for (const name of ["auto", "my-model", "", "42"]) expect(await highestPriceOf(name), name).toBeUndefined();
+});

@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { OUTPUT_LIMITS } from "../src/line-splitter.ts";
 import { OutputReader } from "../src/output-reader.ts";
 import { underTerminal } from "../src/terminal.ts";
@@ -48,13 +48,20 @@ describe("output", () => {
 
   test("a reader that waits blocks the child, and loses nothing", async () => {
     const cwd = scratchFolder();
+    // The child says how far it had come when a write first stayed pending, or when it had written everything.
     const child = await start(
-      `console.log("ready"); process.stdout.write("0123456789\\n".repeat(1e6), () => fs.writeFileSync("done", ""))`,
+      `const tell = (blocks) => fs.existsSync("told") || (fs.writeFileSync("draft", String(blocks)), fs.renameSync("draft", "told"));
+      console.log("ready");
+      (function write(blocks) {
+        if (blocks === 1000) return tell(blocks);
+        const pending = setTimeout(() => tell(blocks), 500);
+        process.stdout.write("0123456789\\n".repeat(1000), () => (clearTimeout(pending), write(blocks + 1)));
+      })(0)`,
       { cwd },
     );
     const first = await child.read();
-    await delay(500);
-    expect(existsSync(join(cwd, "done"))).toBe(false);
+    await vi.waitUntil(() => existsSync(join(cwd, "told")), { timeout: 20_000 });
+    expect(Number(readFileSync(join(cwd, "told"), "utf8"))).toBeLessThan(200);
     expect((first?.lines.length ?? 0) + (await readAll(child)).stdout.length).toBe(1e6 + 1);
   });
 

@@ -12,10 +12,10 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { antigravity } from "@understudy/runtime-bespoke";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { agy, codesOf, result } from "./antigravity.ts";
 import { failureOf } from "./replay.ts";
 
@@ -224,8 +224,13 @@ describe("the file", () => {
     const { runtime, cwd, file, save, settings, starts } = agy();
     save({});
     mkdirSync(`${file}.lock`);
+    const lockerRequire = createRequire(createRequire(import.meta.url).resolve("proper-lockfile"));
+    const mkdir = vi.spyOn(lockerRequire("graceful-fs"), "mkdir");
+    onTestFinished(() => mkdir.mockRestore());
     const response = runtime.execute({ prompt, cwd, permission });
-    await delay(400);
+    // By its third try it has twice been refused the lock. A run that ignored the lock would have started instead.
+    const tries = () => mkdir.mock.calls.filter(([path]) => path === `${file}.lock`).length;
+    await vi.waitUntil(() => tries() >= 3 || starts().length > 0, { timeout: 20_000 });
     expect([settings(), starts()]).toEqual([{}, []]);
     save({ trustedWorkspaces: ["/theirs"] });
     rmdirSync(`${file}.lock`);

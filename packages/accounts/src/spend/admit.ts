@@ -52,10 +52,11 @@ export async function admit(
   const holds = await reserveAll(payers, wantedUsd, book);
 
   async function settle(attempt: Attempt): Promise<void> {
-    const { costNanos, estimateNanos } = chargeFor(attempt, target);
+    const { costNanos, assumedNanos = 0, estimateNanos } = chargeFor(attempt, target);
     // An estimate never takes more than was set aside for the attempt.
     const heldNanos = Math.min(toNanos(wantedUsd), ...holds.flatMap(({ grant }) => grant?.reservedNanos ?? []));
-    const unpricedNanos = Math.max(0, Math.min(estimateNanos, heldNanos - (costNanos ?? 0))) || undefined;
+    const leftNanos = Math.max(0, heldNanos - (costNanos ?? assumedNanos));
+    const unpricedNanos = assumedNanos + Math.min(estimateNanos, leftNanos) || undefined;
     const charge = { costNanos, unpricedNanos };
     const writes = holds.map(({ payer: { key }, grant }) => {
       const isCharged = (costNanos || unpricedNanos) && book.isFirstEntry(attempt, key);

@@ -7,6 +7,7 @@ import { failover, utility } from "@understudy/failover";
 import { homeAround, homeFolder } from "../home/home-folder.ts";
 import { homeRuntimes } from "../home/home-runtimes.ts";
 import { openStore } from "../home/open-store.ts";
+import { mergePrices } from "../home/prices.ts";
 import { acpAgentsOf } from "./acp-agents.ts";
 import { grantOf } from "./capabilities.ts";
 import { confineOf } from "./confine.ts";
@@ -40,6 +41,7 @@ export async function loadAgent(path: string, options: LoadAgentOptions = {}): P
   const home = homeFolder(options.home ?? homeAround(dir));
   const { store } = await openStore(options.store, home);
   const { runtimes, warnings } = homeRuntimes(home, store, options, acpAgents);
+  runtimes.prices = mergePrices(runtimes.prices, file.prices);
   const lineup = lineupOf(runtimes, file, warn);
   const grant = grantOf(file.capabilities ?? {}, warn);
   try {

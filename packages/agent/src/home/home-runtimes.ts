@@ -4,6 +4,7 @@ import type { StateStore, Warning } from "@understudy/core";
 import type { Override } from "../overrides/harness-config.ts";
 import type { RegistryOptions } from "../registry/definition.ts";
 import { Runtimes } from "../registry/runtimes.ts";
+import { readModelFile } from "./model-file.ts";
 import { readRuntimeSections } from "./runtime-sections.ts";
 
 export interface HomeRuntimes {
@@ -20,7 +21,8 @@ export function homeRuntimes(
   defined?: ReadonlyMap<string, Override>,
 ): HomeRuntimes {
   const { pool, cooldownMs, warnings } = followedPool(dir, store);
-  const sections = readRuntimeSections(dir, (warning) => warnings.push(warning));
+  const warn = (warning: Warning): void => void warnings.push(warning);
+  const { sections, prices } = readRuntimeSections(dir, warn);
   const runtimes = new Runtimes(
     {
       ...options,
@@ -32,5 +34,7 @@ export function homeRuntimes(
     sections,
     defined,
   );
+  runtimes.prices = prices;
+  runtimes.modelTable = readModelFile(dir, warn);
   return { runtimes, warnings: [...warnings, ...runtimes.warnings] };
 }

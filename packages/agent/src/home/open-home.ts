@@ -10,6 +10,7 @@ import { registryOf } from "../registry/create-registry.ts";
 import type { Registry, RegistryOptions } from "../registry/definition.ts";
 import { homeFolder } from "./home-folder.ts";
 import { homeRuntimes } from "./home-runtimes.ts";
+import { type ModelsUpdate, type UpdateModelsOptions, updateModelFile } from "./model-file.ts";
 import { openStore } from "./open-store.ts";
 
 export interface HomeOptions extends Omit<RegistryOptions, "store" | "accounts"> {
@@ -43,6 +44,11 @@ export interface Home {
   health(options?: { readonly onUnreadable?: ((error: unknown) => void) | undefined }): Promise<TargetHealth[]>;
   /** Ends those that match, and says how many there were. */
   reset(filter?: { readonly runtime?: string | undefined; readonly account?: string | undefined }): Promise<number>;
+  /**
+   * Fetches today's models, prices and sizes into the home, for every runtime that is built from then on. Nothing else
+   * ever fetches them. Rejects `unavailable` when that fails, and keeps what was there.
+   */
+  updateModels(options?: UpdateModelsOptions): Promise<ModelsUpdate>;
   /** Closes a Redis connection that it opened. A store that you gave stays open. */
   close(): Promise<void>;
 }
@@ -91,6 +97,12 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
         (one) => isSame(one.provider, provider ?? one.provider) && isSame(one.account, filter.account ?? one.account),
       );
       return { ledger, budgets };
+    },
+
+    async updateModels(options = {}) {
+      const { table: updated, ...update } = await updateModelFile(dir, options);
+      runtimes.modelTable = updated;
+      return update;
     },
 
     health: (options) => listHealth(store, options?.onUnreadable),

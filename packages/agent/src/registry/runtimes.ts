@@ -1,9 +1,18 @@
 import { type AccountPool, accountPool, meter, rotate } from "@understudy/accounts";
 import { rotateAmong } from "@understudy/accounts/internal";
-import { type AgentRuntime, type Chain, memoryStore, type StateStore, type Warning } from "@understudy/core";
+import {
+  type AgentRuntime,
+  type Chain,
+  type ModelTable,
+  memoryStore,
+  type Prices,
+  type StateStore,
+  type Warning,
+} from "@understudy/core";
 import { type CatalogEntry, overrideEntry } from "@understudy/core/catalog";
 import { compact } from "@understudy/core/internal";
 import type { Binary } from "@understudy/process/internal";
+import { mergePrices } from "../home/prices.ts";
 import { CHAIN_VARIABLE, readHarnessChain } from "../overrides/harness-chain.ts";
 import { CONFIG_VARIABLE, type Override, readHarnessConfig } from "../overrides/harness-config.ts";
 import { type BinarySearch, binarySearch } from "./binary-search.ts";
@@ -28,6 +37,10 @@ export class Runtimes {
   readonly warnings: Warning[] = [];
   /** The ids in `AGENT_HARNESS_CHAIN`, when it is set. */
   readonly chainOverride: readonly string[] | undefined;
+  /** The home's updated model data. */
+  modelTable: ModelTable | undefined;
+  /** Those of config.toml and agent.toml. A runtime's own `prices` outrank them. */
+  prices: Prices | undefined;
   readonly #search: BinarySearch;
   readonly #relay: boolean | undefined;
   readonly #settings = new Map<string, RuntimeSettings>();
@@ -69,8 +82,13 @@ export class Runtimes {
     return name === undefined ? undefined : this.#search.find(name);
   }
 
+  withModelData(settings: RuntimeSettings): RuntimeSettings {
+    const prices = mergePrices(this.prices, settings.prices);
+    return { ...settings, ...compact({ prices, modelTable: settings.modelTable ?? this.modelTable }) };
+  }
+
   leaf(kind: RuntimeKind, given?: RuntimeSettings): AgentRuntime {
-    const settings = this.settingsOf(kind, given);
+    const settings = this.withModelData(this.settingsOf(kind, given));
     const name = binaryName(kind, settings);
     return kind.create(name === undefined ? settings : { ...settings, binary: this.#search.pin(name) });
   }

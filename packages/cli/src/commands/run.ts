@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { AgentError, type AgentRequest, type AgentResponse, type Session } from "@understudy/core";
 import { checkRequest, savingSession } from "@understudy/core/internal";
 import { EXIT } from "../exit-codes.ts";
@@ -54,6 +55,8 @@ export async function run(invocation: Invocation<RunFlags>, session?: Session): 
 
 async function perform(invocation: Invocation<RunFlags>, request: AgentRequest): Promise<AgentResponse> {
   const { flags } = invocation;
+  // A stranger's agent.toml can name programs, so it is never loaded unasked.
+  if (flags.agent === undefined && existsSync("agent.toml")) note("./agent.toml is ignored. To use it, add --agent .");
   const { agent: chain, dir } = await openAgent(invocation, {
     chain: await chainOptionsOf({ ...flags, json: flags.json || flags.events }),
   });

@@ -26,6 +26,8 @@ export interface Attempt extends AttemptLabel, Spend, ChangedFiles {
    * It is judged from the length of what was sent and received.
    */
   readonly estimate?: Spend;
+  /** What caps and budgets counted in place of an unknown `costUsd`: `usage` at the highest price in the model's family. */
+  readonly assumedCostUsd?: number;
   /** Epoch milliseconds. */
   readonly startedAt: number;
   readonly durationMs: number;

@@ -4,11 +4,12 @@ import type { Effort } from "./levels.ts";
 import type { Session } from "./session.ts";
 import type { ToolCall } from "./tool.ts";
 import type { Spend } from "./usage.ts";
+import type { WarningCode } from "./warning-code.ts";
 
 /** Something that was skipped, clamped, substituted or not understood, without failing the run. */
 export interface Warning {
   /** Stable, in snake case, such as `effort_clamped`. */
-  readonly code: string;
+  readonly code: WarningCode;
   readonly message: string;
   readonly runtime?: string;
 }

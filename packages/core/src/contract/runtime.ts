@@ -1,8 +1,9 @@
 import type { AgentEvent } from "./events.ts";
 import type { Effort, Permission } from "./levels.ts";
+import type { ModelFacts, ModelTable } from "./model-table.ts";
 import type { AgentRequest, Credentials } from "./request.ts";
 import type { AgentResponse } from "./response.ts";
-import type { Price, Prices } from "./usage.ts";
+import type { Prices } from "./usage.ts";
 
 /** A CLI, an HTTP API, or a chain of them. */
 export interface AgentRuntime {
@@ -101,15 +102,11 @@ export interface RuntimeStatus {
   readonly members?: readonly RuntimeStatus[];
 }
 
-export interface ModelInfo {
-  readonly id: string;
+export interface ModelInfo extends ModelFacts {
   readonly runtime: string;
   readonly provider?: string;
-  readonly label?: string;
-  /** Empty when it takes no effort setting; `undefined` when unknown. */
-  readonly efforts?: readonly Effort[];
-  readonly contextTokens?: number;
-  readonly price?: Price;
+  /** The one to select at first: the runtime's configured model, else its default. Only a registry sets it. */
+  readonly isDefault?: boolean;
   readonly source: "live" | "catalog";
 }
 
@@ -126,4 +123,6 @@ export interface RuntimeOptions {
   /** A ceiling: a request for more is narrowed to it, with a warning. It never raises the default. */
   readonly permission?: Permission | undefined;
   readonly prices?: Prices | undefined;
+  /** Prices and sizes that are newer than the bundled ones. A home gives its own. */
+  readonly modelTable?: ModelTable | undefined;
 }

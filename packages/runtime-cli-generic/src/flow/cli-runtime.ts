@@ -24,7 +24,9 @@ export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver
   const cli: Cli = { entry, options, driver };
   checkKeepAlive(options, entry.id);
   const live = new LiveMode(cli);
-  const { id = entry.id, model, effort, permission, prices } = options;
+  const { id = entry.id, model, effort, permission, prices, modelTable: table } = options;
+  // A CLI with no family of its own serves other vendors' models, at their prices.
+  const source = (name: string) => ({ table, provider: entry.families && providerOf(entry, options, name) });
   return defineRuntime({
     ...{ id, model, effort, permission, prices },
     warnings: unknownRuntimeOptions(entry.id, given, { ...CLI_OPTIONS, ...driver.ownOptions }),
@@ -41,13 +43,18 @@ export function cliRuntime(catalogEntry: CatalogEntry, given: CliOptions, driver
     async contextTokens(chosen: string | undefined): Promise<number | undefined> {
       if (/{{\s*prompt\s*}}/i.test(JSON.stringify([entry.args, entry.parts]))) return TOKENS_IN_ARGV;
       const name = chosen ?? entry.models?.[0];
-      return name === undefined ? undefined : (await import("@understudy/pricing")).contextTokensOf(name);
+      return name === undefined ? undefined : (await import("@understudy/pricing")).contextTokensOf(name, { table });
     },
     async price(answered: string): Promise<Price | undefined> {
       const { priceOf } = await import("@understudy/pricing");
-      // A CLI with no family of its own serves other vendors' models, at their prices.
-      return priceOf(answered, entry.families ? { provider: providerOf(entry, options, answered) } : {});
+      return priceOf(answered, source(answered));
     },
+    async highestPrice(name: string | undefined = entry.models?.[0]): Promise<Price | undefined> {
+      return name === undefined ? undefined : (await import("@understudy/pricing")).highestPriceOf(name, source(name));
+    },
+    // With no model named, the CLI's own settings choose one, of any size.
+    maxInputTokens: async (name) =>
+      name === undefined ? undefined : (await import("@understudy/pricing")).contextTokensOf(name, source(name)),
   });
 }
 

@@ -46,14 +46,21 @@ export function defineHttpRuntime(
     return yield* turn({ ...request, model: await onlyModel(probe(request)) });
   }
 
+  const source = { provider: service.provider, table: options.modelTable };
+
+  async function highestPrice(name: string | undefined = service.defaultModel): Promise<Price | undefined> {
+    const { highestPriceOf } = await import("@understudy/pricing");
+    return name === undefined || endpoint.isFree ? undefined : highestPriceOf(name, source);
+  }
+
   async function listPrice(name: string): Promise<Price | undefined> {
     const { priceOf } = await import("@understudy/pricing");
-    return priceOf(name, { provider: service.provider });
+    return priceOf(name, source);
   }
 
   async function listedContext(name: string | undefined): Promise<number | undefined> {
     const { contextTokensOf } = await import("@understudy/pricing");
-    return name === undefined ? undefined : contextTokensOf(name, { provider: service.provider });
+    return name === undefined ? undefined : contextTokensOf(name, source);
   }
 
   return defineRuntime({
@@ -72,5 +79,6 @@ export function defineHttpRuntime(
     // Whether the API can enforce a schema depends on the tools and on its reply, so the turn decides.
     nativeOutput: () => true,
     price: (name) => (endpoint.isFree ? FREE : listPrice(name)),
+    highestPrice,
   });
 }

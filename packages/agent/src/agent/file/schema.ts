@@ -1,4 +1,4 @@
-import { EFFORTS, type Effort } from "@understudy/core";
+import { EFFORTS, type Effort, type Prices } from "@understudy/core";
 import { RUNTIME_IDS } from "@understudy/core/catalog";
 import { z } from "zod";
 
@@ -51,6 +51,7 @@ export interface AgentFile {
   capabilities?: CapabilitiesSection | undefined;
   mcp_servers?: Record<string, ServerSection> | undefined;
   acp_agents?: Record<string, AcpAgentSection> | undefined;
+  prices?: Prices | undefined;
 }
 
 // Each error completes the sentence "<key> must be …".
@@ -125,6 +126,9 @@ const acpAgent = z.looseObject(
   TABLE,
 );
 
+const rate = z.number().min(0);
+const price = z.looseObject({ input: rate, output: rate, cache_read: rate, cache_write: rate }).partial();
+
 export const SECTION_KEYS: Readonly<Record<"runtime" | "model" | "capabilities", readonly string[]>> = {
   runtime: Object.keys(runtime.shape),
   model: Object.keys(model.shape),
@@ -133,7 +137,7 @@ export const SECTION_KEYS: Readonly<Record<"runtime" | "model" | "capabilities",
 export const SERVER_KEYS: readonly string[] = Object.keys(server.shape);
 export const ACP_AGENT_KEYS: readonly string[] = Object.keys(acpAgent.shape);
 
-export const agentFileSchema: z.ZodType<AgentFile> = z
+export const agentFileSchema: z.ZodType<Omit<AgentFile, "prices"> & { prices?: unknown }> = z
   .looseObject({
     runtime: runtime.partial(),
     model: model.partial(),
@@ -142,6 +146,7 @@ export const agentFileSchema: z.ZodType<AgentFile> = z
     acp_agents: z
       .record(z.string(), acpAgent.partial(), TABLE)
       .describe("ACP agents by name, for provider and fallback."),
+    prices: z.record(z.string(), price).describe("US dollars per million tokens, by model id."),
   })
   .partial();
 

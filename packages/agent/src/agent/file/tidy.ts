@@ -27,12 +27,17 @@ export function tidy(document: object, warn: Warn): Table {
     isRecord(table) ? fieldsOf(table, names, ` in [${section}]`) : table;
 
   const isShort = typeof knownFields(document, ["runtime"]).runtime === "string";
-  const names = [...SECTIONS, "budget", ...(isShort ? SHORT_FORM : [])];
-  const { runtime, model, capabilities, mcp_servers, acp_agents, budget, ...short } = fieldsOf(document, names, "");
+  const names = [...SECTIONS, "prices", "budget", ...(isShort ? SHORT_FORM : [])];
+  const { runtime, model, capabilities, mcp_servers, acp_agents, budget, prices, ...short } = fieldsOf(
+    document,
+    names,
+    "",
+  );
   if (budget)
     warn("config_key_ignored", "[budget] is not enforced. Use an account's monthly_budget_cents, or maxCostUsd.");
   const servers = Object.entries(isRecord(mcp_servers) ? mcp_servers : {});
   return {
+    prices,
     runtime: isShort ? { provider: runtime, ...short } : within(runtime, SECTION_KEYS.runtime, "runtime"),
     model: withChoices(within(model, SECTION_KEYS.model, "model"), warn),
     capabilities: within(capabilities, SECTION_KEYS.capabilities, "capabilities"),

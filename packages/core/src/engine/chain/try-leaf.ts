@@ -1,7 +1,8 @@
 import { amendError } from "../../contract/agent-error.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import { AccountSwap } from "./account-swap.ts";
-import { attemptOn, type ChainRun } from "./chain-run.ts";
+import { attemptOn, type ChainRun, skip } from "./chain-run.ts";
+import { largeLengthOf, overflowOf } from "./context-fit.ts";
 import type { Step } from "./route.ts";
 import { type MemberCall, type MemberResult, runMember } from "./run-member.ts";
 import { Seat } from "./seat.ts";
@@ -14,6 +15,13 @@ export async function tryLeaf<T>(
   call: MemberCall,
 ): Promise<MemberResult<T> | undefined> {
   const { run } = chain;
+  const length = largeLengthOf(request, step);
+  const overflow = length && (await overflowOf(step, request, length, run.signal));
+  // The data may be out of date, so with nobody else to ask the vendor has the last word.
+  if (overflow && (!call.queue.isLastModel || (await call.isFallbackReady()))) {
+    skip(chain, step.target, overflow);
+    return undefined;
+  }
   const first = await Seat.take(chain, step, request, call.isFallbackReady);
   if (!(first instanceof Seat)) {
     if (!run.signal.aborted) run.emit({ type: "attempt-skip", attempt: first.skipped });

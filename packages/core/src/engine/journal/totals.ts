@@ -29,7 +29,7 @@ export function warningsOf(entries: readonly JournalEntry[]): Warning[] {
 }
 
 /** The sum of the costs that are known. */
-export function knownCostUsd(attempts: readonly Attempt[]): number | undefined {
+function knownCostUsd(attempts: readonly Attempt[]): number | undefined {
   const costs = attempts.map(({ costUsd }) => costUsd).filter((cost) => cost !== undefined);
   return costs.length === 0 ? undefined : costs.reduce((sum, cost) => sum + cost);
 }

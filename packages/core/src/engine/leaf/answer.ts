@@ -91,7 +91,7 @@ function nextTurn<T>(
       { role: "assistant", text: result.text },
     ],
     resume: result.sessionId ? { id: result.sessionId, totals: result.sessionTotals, unseen: [] } : undefined,
-    maxCostUsd: maxCostUsd && maxCostUsd - (supervisor.meter.total.costUsd ?? 0),
+    maxCostUsd: maxCostUsd && maxCostUsd - (supervisor.meter.countedUsd ?? 0),
     images: undefined,
   };
 }

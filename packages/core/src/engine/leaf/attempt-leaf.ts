@@ -14,6 +14,7 @@ export async function attemptLeaf<T>(definition: RuntimeDefinition, run: ActiveR
   const { billing } = supervisor;
 
   async function end(error?: AgentError): Promise<void> {
+    warnAboutAssumedPrice(attempt);
     const estimate = await supervisor.estimate();
     run.emit({ type: "attempt-end", attempt: { ...billing.attempt(error), ...(estimate && { estimate }) } });
   }
@@ -46,9 +47,16 @@ export async function standByLeaf(definition: RuntimeDefinition, run: ActiveRun<
   await definition.standby({ ...request, inbox, signal: run.signal });
 }
 
+function warnAboutAssumedPrice<T>({ definition, supervisor: { meter, billing }, warn }: LeafAttempt<T>): void {
+  const assumed = billing.maxCostUsd === undefined ? undefined : meter.assumedCostUsd;
+  if (assumed === undefined) return;
+  const message = `${meter.model ?? `The model of ${definition.id}`} has no known price, so it counted as $${assumed.toFixed(4)}, at the highest in its family. Give its rates in prices, or run \`understudy models --update\`.`;
+  warn("price_assumed", message);
+}
+
 function warnAboutCostCap<T>({ definition: { id }, leaf, supervisor, warn }: LeafAttempt<T>): void {
   const { maxCostUsd, isTaken } = supervisor.billing;
-  const { costUsd } = supervisor.meter.total;
+  const costUsd = supervisor.meter.countedUsd;
   if (maxCostUsd === undefined) return;
   if (costUsd === undefined) {
     warn("cost_cap_unenforced", `The cost on ${id} is unknown, so no cap applied. Give its model's rates in prices.`);

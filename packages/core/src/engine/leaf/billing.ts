@@ -50,7 +50,7 @@ export class Billing implements TurnBilling {
   get capError(): AgentError | undefined {
     const { maxCostUsd } = this;
     const { meter, target } = this.#supervised;
-    const spent = maxCostUsd === undefined ? undefined : meter.total.costUsd;
+    const spent = maxCostUsd === undefined ? undefined : meter.countedUsd;
     if (maxCostUsd === undefined || spent === undefined || spent < maxCostUsd) return undefined;
     const message = `${target.runtime} was stopped after $${spent.toFixed(4)}, with $${maxCostUsd.toFixed(4)} allowed. Raise maxCostUsd or the budget.`;
     return new AgentError({ kind: "budget_exceeded", message });
@@ -70,6 +70,7 @@ export class Billing implements TurnBilling {
       outcome,
       error: error && attemptErrorData(error),
       ...this.#supervised.meter.total,
+      assumedCostUsd: this.#supervised.meter.assumedCostUsd,
       ...timing,
     });
   }

@@ -9,6 +9,7 @@ import { secretsOf } from "../secrets/credentials.ts";
 import { redactError } from "../secrets/redact-error.ts";
 import { attemptLeaf, standByLeaf } from "./attempt-leaf.ts";
 import type { RuntimeDefinition } from "./definition.ts";
+import { ASK_INPUT_LIMIT, type InputLimitProbe } from "./input-limit.ts";
 import { describeLeaf } from "./target.ts";
 
 /**
@@ -46,9 +47,11 @@ export function defineRuntime(definition: RuntimeDefinition): AgentRuntime {
     }),
     close: async () => definition.close?.(),
 
-    async describe(options: ProbeOptions & Collecting = {}): Promise<Target[]> {
+    async describe(options: InputLimitProbe & Collecting = {}): Promise<Target[]> {
       const leaf = await describeLeaf(definition, { credentials: options.credentials, signal: options.signal });
       options[COLLECT_SECRETS]?.(secretsOf({ prompt: "" }, leaf.secrets));
+      const asked = options[ASK_INPUT_LIMIT];
+      asked?.onLimit(await (definition.maxInputTokens ?? definition.contextTokens)?.call(definition, asked.model));
       return [await leaf.fingerprinted()];
     },
 

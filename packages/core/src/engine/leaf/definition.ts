@@ -6,7 +6,7 @@ import type { Warning } from "../../contract/response.ts";
 import type { ModelInfo, ProbeOptions, RuntimeOptions, RuntimeStatus, Target } from "../../contract/runtime.ts";
 import type { JsonSchema } from "../../contract/schema.ts";
 import type { Message } from "../../contract/session.ts";
-import type { Price, Spend, Usage } from "../../contract/usage.ts";
+import type { Price, Rates, Spend, Usage } from "../../contract/usage.ts";
 
 /** What `defineRuntime` builds a runtime from. Only `id` and `run` are needed. */
 export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effort" | "permission" | "prices"> {
@@ -29,6 +29,10 @@ export interface RuntimeDefinition extends Pick<RuntimeOptions, "model" | "effor
   nativeOutput?(schema: JsonSchema, model: string | undefined): boolean;
   /** Prices the usage that `run` reports without a cost. */
   price?(model: string): Price | undefined | Promise<Price | undefined>;
+  /** The most that a model with no price is likely to cost. Caps and budgets count it; `costUsd` stays unknown. */
+  highestPrice?(model: string | undefined): Rates | undefined | Promise<Rates | undefined>;
+  /** A chain passes over the runtime when a request is far larger than this. Default: `contextTokens`. */
+  maxInputTokens?(model: string | undefined): number | undefined | Promise<number | undefined>;
   /** The size of a model's context, to which the record of earlier work is fitted. Default: 128,000. */
   contextTokens?(model: string | undefined): number | undefined | Promise<number | undefined>;
   /**

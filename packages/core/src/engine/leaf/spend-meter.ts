@@ -5,6 +5,7 @@ import {
   hasUsage,
   type Price,
   type Prices,
+  type Rates,
   type Spend,
   type Usage,
   usageSince,
@@ -20,6 +21,8 @@ export class SpendMeter {
   #earlierTurns: Spend | undefined;
   #turn: Spend = { usage: {} };
   #model: string | undefined;
+  /** Looked up once some usage has no price. */
+  #highest: { readonly model: string | undefined; readonly rates: Rates | undefined } | undefined;
 
   constructor(definition: RuntimeDefinition, chainPrices: Prices | undefined, model: string | undefined) {
     this.#definition = definition;
@@ -39,6 +42,20 @@ export class SpendMeter {
     if (!hasUsage(usage) && costUsd === undefined) return earlier;
     const isKnown = earlier.costUsd !== undefined && costUsd !== undefined;
     return compact({ usage: addUsage(earlier.usage, usage), costUsd: isKnown ? earlier.costUsd + costUsd : undefined });
+  }
+
+  /** The usage at the highest price in the model's family, while its real cost is unknown. */
+  get assumedCostUsd(): number | undefined {
+    const rates = this.#highest?.rates;
+    if (!rates) return undefined;
+    const { usage, costUsd } = this.total;
+    if (costUsd !== undefined || !hasUsage(usage)) return undefined;
+    return costOf({ inputTokens: 0, outputTokens: 0, ...usage }, rates);
+  }
+
+  /** What counts against a cap. */
+  get countedUsd(): number | undefined {
+    return this.total.costUsd ?? this.assumedCostUsd;
   }
 
   startRepair(): void {
@@ -73,6 +90,7 @@ export class SpendMeter {
       report.costUsd ??
       (hasUsage(usage) && this.#hasGrown(usage) ? this.#priced(usage, await this.#listPrice()) : undefined) ??
       this.#turn.costUsd;
+    if (costUsd === undefined && hasUsage(usage)) await this.#highestRates(this.#model);
     this.uncounted.seeReport(usageSince(usage, this.#turn.usage), (costUsd ?? 0) > (this.#turn.costUsd ?? 0));
     this.#turn = compact({ usage, costUsd });
   }
@@ -80,9 +98,20 @@ export class SpendMeter {
   /** The cost of `usage` that was only estimated. `defaultModel` stands in when nobody has named the model. */
   async costOfEstimate(usage: Usage, defaultModel: string | undefined): Promise<number | undefined> {
     const model = this.#model ?? defaultModel;
-    const price = this.#override(model) ?? (model === undefined ? undefined : await this.#definition.price?.(model));
+    const price =
+      this.#override(model) ??
+      (model === undefined ? undefined : await this.#definition.price?.(model)) ??
+      (await this.#highestRates(model));
     // It may be the sum of many requests, and a tier is for the size of one.
     return price && costOf(usage, { ...price, tiers: undefined });
+  }
+
+  async #highestRates(model: string | undefined): Promise<Rates | undefined> {
+    if (!this.#highest || this.#highest.model !== model) {
+      // A vendor may answer under a name of no family, and the one that was asked for then still holds.
+      this.#highest = { model, rates: (await this.#definition.highestPrice?.(model)) ?? this.#highest?.rates };
+    }
+    return this.#highest.rates;
   }
 
   #hasGrown(usage: Usage): boolean {
@@ -91,7 +120,9 @@ export class SpendMeter {
   }
 
   #override(model: string | undefined): Price | undefined {
-    return model !== undefined && Object.hasOwn(this.#overrides, model) ? this.#overrides[model] : undefined;
+    if (model === undefined) return undefined;
+    if (Object.hasOwn(this.#overrides, model)) return this.#overrides[model];
+    return Object.entries(this.#overrides).find(([name]) => name.toLowerCase() === model.toLowerCase())?.[1];
   }
 
   async #listPrice(): Promise<Price | undefined> {

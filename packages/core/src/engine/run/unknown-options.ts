@@ -16,6 +16,7 @@ export const REQUEST_OPTIONS: OptionNames<AgentRequest> = {
 
 const RUNTIME_OPTIONS: OptionNames<RuntimeOptions> = {
   ...{ id: true, model: true, effort: true, apiKey: true, baseUrl: true, permission: true, prices: true },
+  modelTable: true,
 };
 
 const CHAIN_OPTIONS: OptionNames<ChainOptions> = {
