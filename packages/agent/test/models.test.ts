@@ -14,6 +14,7 @@ test("gives the catalog at once, then the CLI's own list, priced and cached", as
     CATALOG.codex.models?.map((id) => ({ id, source: "catalog" })),
   );
   expect(known[0]?.efforts).toContain("xhigh");
+  expect(known.find(({ id }) => id === "gpt-4o")?.efforts).toEqual([]);
   expect(starts()).toEqual([]);
 
   const live = await registry.models("codex");

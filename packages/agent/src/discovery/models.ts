@@ -94,7 +94,8 @@ async function withFacts(
   return compact({
     ...facts,
     ...compact(model),
-    efforts: model.efforts ?? (hasLevels ? effortLevels(entry, model.id) : facts?.efforts),
+    efforts:
+      model.efforts ?? (hasLevels && facts?.efforts?.length !== 0 ? effortLevels(entry, model.id) : facts?.efforts),
     price: override ?? model.price ?? facts?.price,
   });
 }
