@@ -14,7 +14,7 @@ export { addUsage, costOf, hasUsage, usageSince } from "./contract/usage.ts";
 export { describeRoutes } from "./engine/chain/describe-members.ts";
 export { claimModel, isOfFamily, splitModelId } from "./engine/chain/model-ids.ts";
 export { renderHandoff, renderRecord } from "./engine/handoff/render-work.ts";
-export { clearHealth, healthOf, listHealth } from "./engine/health/health-snapshot.ts";
+export { clearHealth, listHealth } from "./engine/health/health-snapshot.ts";
 export { standingApprovalKey } from "./engine/leaf/standing-approval.ts";
 export { outputInstruction } from "./engine/leaf/structured-output.ts";
 export { type TurnBilling, takeBilling } from "./engine/leaf/turn-billing.ts";

@@ -31,6 +31,8 @@ export class Monitor implements Report {
   #hasOutput = false;
   #grace: NodeJS.Timeout | undefined;
   #fullReportWait: NodeJS.Timeout | undefined;
+  /** It went on after a notice in unknown words, so its notices are no brief forms. */
+  #retriesUnannounced = false;
   #isClosed = false;
 
   constructor(turn: CliTurn, events: TurnEvent[], stop: () => void) {
@@ -85,10 +87,12 @@ export class Monitor implements Report {
     else if (!MAY_PASS.has(kind)) this.#stopWaiting();
     // An announced wait shows that it really will try again.
     else if (classified.recognized || delayMs !== undefined || notice.silentRecovery) this.#wait(notice);
+    else if (this.#retriesUnannounced) this.#wait(notice);
     else this.#fullReportWait ??= setTimeout(() => this.#wait(notice), FULL_REPORT_MS);
   };
 
   readonly responding = (): void => {
+    if (this.#fullReportWait) this.#retriesUnannounced = true;
     this.#cancelFullReportWait();
     this.#clock.pause();
   };
@@ -119,6 +123,7 @@ export class Monitor implements Report {
   }
 
   #stopWaiting(): void {
+    this.#retriesUnannounced = false;
     this.#cancelFullReportWait();
     this.#clock.reset();
   }

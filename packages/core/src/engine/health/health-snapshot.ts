@@ -52,7 +52,7 @@ export function longestOf(
     .sort((first, second) => endOf(second) - endOf(first))[0];
 }
 
-export async function healthOf(store: StateStore, target: Target): Promise<TargetHealth> {
+async function healthOf(store: StateStore, target: Target): Promise<TargetHealth> {
   const records = await recordsOf(store, target);
   return toHealth(
     target,
