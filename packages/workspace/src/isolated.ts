@@ -10,6 +10,6 @@ import { openGitHistory } from "./history/git-history.ts";
 export function isolated(agent: AgentRuntime): Chain {
   if (typeof agent?.stream !== "function") throw invalid("isolated() needs a runtime or a chain, such as claude().");
   const members = [{ runtime: agent }];
-  const tools = workspaceTools({ openHistory: openGitHistory, makeCopy });
+  const tools = workspaceTools({ openHistory: openGitHistory, makeCopy, wraps: agent });
   return defineChain({ ...tools, id: agent.id, patches: true, members: () => members });
 }

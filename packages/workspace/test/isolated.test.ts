@@ -99,6 +99,15 @@ test("a run that works in the temporary folder does not stop a rollback in a cop
   });
 });
 
+test("it shares its agent's cooldowns, also when it is made anew for each job", async () => {
+  const [limited, request] = [agent("limited", ["true", LIMIT]), { prompt, cwd: repository({}) }];
+  const chain = failover([limited, agent("next", "true")]);
+  await isolated(chain).execute(request);
+  await isolated(chain).execute(request);
+  await chain.execute(request);
+  expect(limited.requests).toHaveLength(1);
+});
+
 test("it needs a runtime and a cwd", async () => {
   expect(() => isolated(undefined)).toThrow("needs a runtime");
   expect(await failureOf(isolated(agent("only", "true")).execute({ prompt }))).toMatchObject({

@@ -1,5 +1,5 @@
 import { AgentError, messageOf } from "../../contract/agent-error.ts";
-import type { ModelInfo, ProbeOptions, RuntimeStatus } from "../../contract/runtime.ts";
+import type { AgentRuntime, ModelInfo, ProbeOptions, RuntimeStatus } from "../../contract/runtime.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import type { TargetHealth } from "../health/health-record.ts";
 import { healthWithModels, resetTarget } from "../health/health-snapshot.ts";
@@ -7,12 +7,16 @@ import { choiceProblem } from "../run/check-request.ts";
 import { streamOf } from "../run/start-run.ts";
 import { withExecute } from "../run/wrap-runtime.ts";
 import { memoryStore } from "../state/memory-store.ts";
+import { toolsOf } from "../workspace/workspace-tools.ts";
 import { attemptLoop } from "./attempt-loop.ts";
 import { openChainRun } from "./chain-run.ts";
 import type { Candidate, Chain, ChainDefinition } from "./definition.ts";
 import { describeMembers, describeRoutes, distinctRuntimes, HEALTH_STORE } from "./describe-members.ts";
 import { inWorkspace } from "./in-workspace.ts";
 import { standByFirst } from "./standby.ts";
+
+/** Where each runtime's health is kept when no enclosing chain has a store for it. */
+const ownStores = new WeakMap<AgentRuntime["stream"], StateStore>();
 
 /**
  * Builds a chain on the attempt loop that `failover` and `rotate` use: health, model resolution, handoff and the
@@ -27,9 +31,10 @@ export function defineChain(definition: ChainDefinition): Chain {
       : `acceptRetries must be a whole number from 0 up, not ${acceptRetries}.`) ??
     (cooldownMs >= 0 ? undefined : `cooldownMs must be a number from 0 up, not ${cooldownMs}.`);
   if (problem) throw new AgentError({ kind: "invalid_request", message: problem, runtime: id });
-  const ownStore = definition.store ?? memoryStore();
+  const wrapped = toolsOf(definition)?.wraps;
+  const ownStore = definition.store ?? (wrapped && ownStores.get(wrapped.stream)) ?? memoryStore();
 
-  return withExecute<Omit<Chain, "execute">>({
+  const chain = withExecute<Omit<Chain, "execute">>({
     id,
     stream: streamOf({
       id,
@@ -75,6 +80,8 @@ export function defineChain(definition: ChainDefinition): Chain {
       }
     },
   });
+  for (const { stream } of [chain, wrapped ?? chain]) ownStores.set(stream, ownStore);
+  return chain;
 }
 
 /** A chain that only wraps another, as `pinned` does, keeps its runs where that one would. */

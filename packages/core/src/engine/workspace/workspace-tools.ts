@@ -1,5 +1,6 @@
 import type { AgentRequest } from "../../contract/request.ts";
 import type { Warning } from "../../contract/response.ts";
+import type { AgentRuntime } from "../../contract/runtime.ts";
 import type { OpenFileHistory } from "./file-history.ts";
 
 export interface PrivateCopy {
@@ -18,6 +19,8 @@ export interface CopyContext {
 /** What needs Node and `git`, and so is handed to a chain by the package that builds it. */
 export interface WorkspaceTools {
   readonly openHistory: OpenFileHistory;
+  /** The agent that the chain only gives a folder to. The two have their cooldowns in common. */
+  readonly wraps?: AgentRuntime;
   /** Has the chain's members work in a private copy. */
   makeCopy?(request: AgentRequest<unknown>, context: CopyContext): Promise<PrivateCopy>;
 }
