@@ -35,6 +35,21 @@ test("a finished run returns its stored result, and asks nobody", async () => {
   expect(runtime.requests).toHaveLength(1);
 });
 
+test("a finished run takes no steering, which would reach nobody", async () => {
+  const chain = failover([answers("a")], { store: memoryStore() });
+  const first = await chain.execute(job);
+  const steering = (async function* () {
+    yield "Also deploy.";
+  })();
+  expect((await chain.execute({ ...job, steering })).session).toEqual(first.session);
+  expect((await steering.next()).value).toBe("Also deploy.");
+});
+
+test("timeoutMs holds while the chain looks for its store", async () => {
+  const mute = { ...answers("a"), describe: () => new Promise(() => {}) };
+  expect((await failureOf(failover([mute]).execute({ ...job, timeoutMs: 20 }))).kind).toBe("timeout");
+});
+
 test("ids are kept apart by tenant, and one id takes one prompt", async () => {
   const runtime = answers("a");
   const chain = failover([runtime], { store: memoryStore() });

@@ -15,7 +15,7 @@ import { checkRequest } from "./check-request.ts";
 import { createRun, type RunScope } from "./create-run.ts";
 import { errorOf, responseOf, sessionOf } from "./outcome.ts";
 import { type RunState, takeState, withEngine } from "./run-state.ts";
-import { startTimer } from "./timers.ts";
+import { startTimer, untilAborted } from "./timers.ts";
 import { REQUEST_OPTIONS, unknownOptions } from "./unknown-options.ts";
 
 export interface Answer<T>
@@ -63,9 +63,12 @@ async function runLayer<T>(layer: Layer, given: AgentRequest<T>, scope: RunScope
   let stored: StoredRun | undefined;
   let run: ActiveRun<T> | undefined;
   try {
-    const store = request.runId === undefined ? undefined : await layer.store?.(request, scope.signal);
+    const { runId, steering } = request;
+    const store = runId !== undefined && (await untilAborted(layer.store?.(request, scope.signal), scope.signal));
     if (store) stored = await (await import("../durable/stored-run.ts")).StoredRun.open(store, request, policy, scope);
-    run = openRun(stored ? request : { ...request, runId: undefined }, scope, {
+    // A run that has finished leaves its steering unread.
+    const applied = { ...request, runId: stored && runId, steering: stored?.answer ? undefined : steering };
+    run = openRun(applied, scope, {
       outer,
       policy: stored ? { ...policy, sessionId: stored.sessionId } : policy,
       entries: stored?.entries.length ? stored.entries : entries,
