@@ -1,15 +1,18 @@
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { serveAcp } from "@understudy/acp";
 import { memoryStore } from "@understudy/core";
 import { failover } from "@understudy/failover";
 import { scriptedRuntime } from "@understudy/testing";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { schemaFaults } from "./protocol.ts";
 
-const place = { cwd: tmpdir(), mcpServers: [] };
+const place = { cwd: mkdtempSync(join(tmpdir(), "acp-serve-")), mcpServers: [] };
+afterAll(() => rmSync(place.cwd, { recursive: true }));
+
 const text = (words) => ({ type: "text", text: words });
 const shell = (command) => ({ name: "shell", input: { command }, action: { kind: "shell", command }, output: "ok" });
 

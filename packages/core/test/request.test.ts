@@ -1,4 +1,3 @@
-import { tmpdir } from "node:os";
 import { defineRuntime } from "@understudy/core";
 import { strictSchema } from "@understudy/core/internal";
 import { apiKeyFromEnv, findProvider } from "@understudy/core/provider-env";
@@ -54,7 +53,7 @@ describe("permission", () => {
     [undefined, "full-access", "full-access", []],
   ])("a ceiling of %s and a request for %s give %s", async (ceiling, permission, applied, codes) => {
     const runtime = scriptedRuntime(["Hi."], { permission: ceiling, supports: { files: true } });
-    const response = await runtime.execute({ prompt, permission, cwd: tmpdir() });
+    const response = await runtime.execute({ prompt, permission, cwd: import.meta.dirname });
     expect([runtime.requests[0].permission, codesOf(response)]).toEqual([applied, codes]);
   });
 
@@ -65,7 +64,10 @@ describe("permission", () => {
   });
 
   test("a runtime without file tools says that it saw no files", async () => {
-    const response = await scriptedRuntime(["Hi."], { supports: { files: false } }).execute({ prompt, cwd: tmpdir() });
+    const response = await scriptedRuntime(["Hi."], { supports: { files: false } }).execute({
+      prompt,
+      cwd: import.meta.dirname,
+    });
     expect(codesOf(response)).toEqual(["no_file_access"]);
   });
 });

@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { AgentError } from "@understudy/core";
 import { scriptedRuntime } from "@understudy/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { codesOf, failureOf } from "./collect.ts";
 
-const base = { credentials: { openai: { apiKey: "key-of-account-a" } }, tenant: "a", cwd: tmpdir() };
+const base = { credentials: { openai: { apiKey: "key-of-account-a" } }, tenant: "a", cwd: import.meta.dirname };
 const vendor = (id = "cli") => scriptedRuntime([{ text: "Hello.", sessionId: "v-1" }], { id, provider: "openai" });
 const firstSession = async () => structuredClone((await vendor().execute({ ...base, prompt: "Hi." })).session);
 const transcript = [
@@ -25,7 +24,7 @@ test.each([
   ["runtime", "other", {}],
   ["account", "cli", { credentials: { openai: { apiKey: "key-of-account-b" } } }],
   ["tenant", "cli", { tenant: "b" }],
-  ["folder", "cli", { cwd: import.meta.dirname }],
+  ["folder", "cli", { cwd: process.cwd() }],
 ])("under another %s, the conversation continues from the transcript", async (_what, id, change) => {
   const runtime = vendor(id);
   const response = await runtime.execute({ ...base, ...change, prompt: "More.", session: await firstSession() });

@@ -82,7 +82,7 @@ test.each<[string, Partial<AgentRequest>]>([
   ["conversation", { session: undefined }],
   ["credential", { credentials: { openai: { apiKey: "key-two-0000" } } }],
   ["tenant", { tenant: "other" }],
-  ["folder", { cwd: tmpdir() }],
+  ["folder", { cwd: import.meta.dirname }],
   ["permission", { permission: "read-only" }],
   ["trust in the folder", { trustWorkspace: true }],
   ["model", { model: "other" }],

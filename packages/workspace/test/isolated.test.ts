@@ -87,6 +87,8 @@ test("a folder that is no repository is copied too, and a failure keeps its patc
 });
 
 test("a run that works in the temporary folder does not stop a rollback in a copy", async () => {
+  // A run in the shared one would stop the rollbacks of other tests.
+  vi.stubEnv("TMPDIR", scratch());
   const cwd = repository({});
   const first = scriptedRuntime(async (request) => {
     await failover([agent("other", "true")]).execute({ prompt, cwd: tmpdir() });
