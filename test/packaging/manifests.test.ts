@@ -42,7 +42,7 @@ function installedWith(...names) {
 
 test.each([
   ["runtime-direct-api", "undici", "execa"],
-  ["runtime-bespoke", "@understudy/runtime-cli-generic", "undici"],
+  ["runtime-bespoke", "@understudy/runtime-cli-generic", "@understudy/accounts"],
 ])("%s with failover installs %s and no %s", (runtime, needed, unwanted) => {
   const installed = installedWith(runtime, "failover");
   expect(installed).toContain(needed);
