@@ -1,6 +1,6 @@
 // Plumbing for the sibling packages, which pin this one exactly. Outside the compatibility promise.
 
-export { amendError, messageOf } from "./contract/agent-error.ts";
+export { amendError, messageOf, wholeErrorData } from "./contract/agent-error.ts";
 export { type HostRule, parseHost } from "./contract/confine.ts";
 export { DEFAULT_SCOPES } from "./contract/error-kind.ts";
 export { countOf, type Fields, recordOf, recordsOf, stringOf, sumOf, textOf } from "./contract/fields.ts";

@@ -1,5 +1,5 @@
 import { AgentError } from "@understudy/core";
-import { messageOf } from "@understudy/core/internal";
+import { messageOf, wholeErrorData } from "@understudy/core/internal";
 import { clock } from "./format.ts";
 import { note, printJson, printJsonLine } from "./output.ts";
 
@@ -14,8 +14,8 @@ export function reportFailure(
     : new AgentError({ kind: isUsage ? "invalid_request" : "crashed", message });
   note(error.kind === "aborted" ? "Interrupted." : `error: ${summary(error)}`, "red");
   if (error.sideEffects) note("Something may have been changed already: look before you run it again.", "yellow");
-  if (json) printJson({ error });
-  else if (events) void printJsonLine({ type: "run-end", error });
+  if (json) printJson({ error: wholeErrorData(error) });
+  else if (events) void printJsonLine({ type: "run-end", error: wholeErrorData(error) });
   return error;
 }
 

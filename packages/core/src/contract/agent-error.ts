@@ -61,10 +61,16 @@ export class AgentError extends Error implements AgentErrorData {
     return typeof value === "object" && value !== null && MARKER in value;
   }
 
+  /** Without `session` and `patch`: apps log errors and send them to browsers. */
   toJSON(): AgentErrorData {
-    const { usage, costUsd, attempts, session, changes, patch } = this;
-    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, session, changes, patch });
+    const { usage, costUsd, attempts, changes } = this;
+    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, changes });
   }
+}
+
+/** All of an error as plain data, for whoever made the run. */
+export function wholeErrorData(error: AgentError): AgentErrorData {
+  return compact({ ...error.toJSON(), session: error.session, patch: error.patch });
 }
 
 /** The part of an error that is about one attempt. */
@@ -75,7 +81,7 @@ export function attemptErrorData(error: AgentErrorData): AgentErrorData {
 
 /** A copy of `error` with some fields replaced. Errors are never changed in place: runs may share one. */
 export function amendError(error: AgentError, changes: Partial<AgentErrorOptions>): AgentError {
-  return new AgentError({ ...error.toJSON(), cause: error.cause, ...changes });
+  return new AgentError({ ...wholeErrorData(error), cause: error.cause, ...changes });
 }
 
 export function messageOf(error: unknown): string {

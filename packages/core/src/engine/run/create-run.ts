@@ -1,4 +1,4 @@
-import { AgentError, toAgentError } from "../../contract/agent-error.ts";
+import { AgentError, toAgentError, wholeErrorData } from "../../contract/agent-error.ts";
 import type { AgentEvent } from "../../contract/events.ts";
 import { compact, toJson } from "../../contract/json.ts";
 import type { AgentResponse } from "../../contract/response.ts";
@@ -54,7 +54,7 @@ export function createRun<T>(
       return response;
     } catch (thrown) {
       const error = toAgentError(thrown, runtime);
-      channel.push({ type: "run-end", error: error.toJSON() });
+      channel.push({ type: "run-end", error: wholeErrorData(error) });
       channel.close(error);
       throw error;
     } finally {
