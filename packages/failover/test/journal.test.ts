@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { inspect } from "node:util";
-import { AgentError, type AgentResponse, defineRuntime, type Session } from "@understudy/core";
+import { type AgentResponse, defineRuntime, type Session } from "@understudy/core";
 import { mapRequests } from "@understudy/core/internal";
 import { sseResponse } from "@understudy/core/web";
 import { failover, utility } from "@understudy/failover";
@@ -32,6 +32,11 @@ describe("error.session", () => {
     expect(next.requests[0].prompt).toContain(MIGRATED);
     expect([session.id, textsOf(session.transcript)]).toEqual([error.session.id, [prompt, "From b."]]);
     expect(session.work).toMatchObject([{ position: 0, attempts: [{ runtime: "a", toolCalls: [migrate] }] }]);
+  });
+
+  test("is in the run's last event", async () => {
+    const { events, error } = await collect(acts("a", [migrate]).stream({ prompt }));
+    expect(events.at(-1).error.session.id).toBe(error.session.id);
   });
 
   test("another prompt is told of the unfinished turn, and the roles still alternate", async () => {
@@ -76,7 +81,7 @@ describe("error.session", () => {
     const body = await sseResponse(run, { include: ["diagnostics"] }).text();
     const error = await failureOf(run.response);
     expect(body + inspect(error, { depth: 9 })).not.toContain(error.session.id);
-    expect(new AgentError(stored(error)).session).toEqual(error.session);
+    expect(JSON.stringify(error)).not.toContain(error.session.id);
   });
 
   test("it holds no credential of any member that ran", async () => {
@@ -137,6 +142,27 @@ describe("tool work across vendors", () => {
     }
     expect(warnedAt).toEqual([101, 102].map((turn) => [turn, "session_shortened"]));
     expect(runtime.requests[101].history[0].text).toMatch(/^Turn 2\n.*no longer shown.*"migrate"/s);
+  });
+
+  test.each([
+    ["whole", (all) => all, ["one", "two", "three"]],
+    ["cut at the start", (all) => all.slice(2), ["one", "two", "three"]],
+    ["cut at the end", (all) => all.slice(0, -2), ["one", "two"]],
+    ["cut at both ends", (all) => all.slice(2, -2), []],
+    ["emptied", () => [], []],
+  ])("a transcript that is %s keeps each turn's work with its own messages", async (_how, cut, kept) => {
+    let session: Session | undefined;
+    for (const name of ["one", "two", "three"]) {
+      const runtime = scriptedRuntime([{ toolCalls: [{ name }], text: "Done." }]);
+      ({ session } = await runtime.execute({ prompt: name, session }));
+    }
+    const edited = { ...stored(session), transcript: cut(session.transcript) };
+    const { transcript, work = [], messageCount } = (await answers("b").execute({ prompt, session: edited })).session;
+    expect(work.map(({ attempts }) => attempts[0].toolCalls[0].name)).toEqual(kept);
+    for (const { position, attempts } of work) {
+      const asked = transcript[position - (messageCount - transcript.length)];
+      if (asked) expect(asked.text).toBe(attempts[0].toolCalls[0].name);
+    }
   });
 
   test("a session with tool work opens whole", async () => {

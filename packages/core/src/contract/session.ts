@@ -25,6 +25,8 @@ export interface Session {
   readonly work?: readonly TurnWork[];
   /** How many messages the conversation has had, with those that no longer fit in `transcript`. */
   readonly messageCount?: number;
+  /** Where `transcript` starts, and checksums of its ends, which show whether the app has cut it since. */
+  readonly edges?: { readonly start: number; readonly first: number; readonly last: number };
   /** Under `isolated`: the edits so far, which the next turn's copy is given. */
   readonly patch?: string;
 }

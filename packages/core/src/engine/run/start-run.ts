@@ -8,6 +8,7 @@ import type { StateStore } from "../../contract/state-store.ts";
 import type { StoredRun } from "../durable/stored-run.ts";
 import type { AnswerEntry } from "../journal/entries.ts";
 import { policyOfRequest } from "../policy.ts";
+import { afterEdits } from "../session/edited-transcript.ts";
 import { reopenTurn } from "../session/reopen-turn.ts";
 import { sessionSaverOf } from "../session/saving-session.ts";
 import { type ActiveRun, openRun, quietScope } from "./active-run.ts";
@@ -55,7 +56,9 @@ async function runLayer<T>(layer: Layer, given: AgentRequest<T>, scope: RunScope
   const startedAt = Date.now();
   const { request: unchecked, state: outer } = takeState(given);
   const checked = { ...checkRequest(unchecked, layer.id), signal: scope.signal };
-  const { request, entries } = outer ? { request: checked, entries: [] } : reopenTurn(checked);
+  const { request, entries } = outer
+    ? { request: checked, entries: [] }
+    : reopenTurn({ ...checked, session: checked.session && afterEdits(checked.session) });
   const policy = policyOfRequest(request, outer?.policy, startedAt);
   const { timeoutMs } = request;
   const cancelTimer = timeoutMs && startTimer(timeoutMs, () => scope.stop(timeoutError(layer.id, timeoutMs)));
@@ -134,7 +137,7 @@ async function finish<T>(
     });
   }
   await stored?.finish(run);
-  const { vendor: _, earlierVendors, work, messageCount, patch, ...own } = answer.session ?? session;
+  const { vendor: _, earlierVendors, work, messageCount, edges, patch, ...own } = answer.session ?? session;
   return responseOf(run, entry, output, { ...own, ...session, id: own.id });
 }
 

@@ -7,6 +7,7 @@ import type { JournalEntry } from "../journal/entries.ts";
 import { patchOfCopy } from "../journal/files.ts";
 import { steeringOf, workOf } from "../journal/work.ts";
 import { conversationOf } from "./conversation.ts";
+import { edgesOf } from "./edited-transcript.ts";
 import { boundedTranscript } from "./transcript.ts";
 
 const WORK_CHARACTERS = 200_000;
@@ -72,6 +73,7 @@ export function boundedSession(whole: Session, secrets: Secrets = []): BoundedSe
   const fitted = fitWork(whole.work ?? [], WORK_CHARACTERS);
   const turns = fitted.turns.filter((turn) => isWorthKeeping(turn, start));
   const work = turns.slice(-MAX_TURNS);
+  const hasPositions = work.length + earlierVendors.length + start > 0;
   const lostMessages = whole.transcript.length - transcript.length;
   const lostCalls = turns
     .slice(0, -MAX_TURNS)
@@ -87,7 +89,8 @@ export function boundedSession(whole: Session, secrets: Secrets = []): BoundedSe
       transcript,
       earlierVendors: earlierVendors.length > 0 ? earlierVendors : undefined,
       work: work.length > 0 ? work : undefined,
-      messageCount: work.length + earlierVendors.length + start > 0 ? messageCount : undefined,
+      messageCount: hasPositions ? messageCount : undefined,
+      edges: hasPositions ? edgesOf(transcript, start) : undefined,
     }),
     lost: lost.filter(Boolean).join(" and ") || undefined,
   };

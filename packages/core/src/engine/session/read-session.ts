@@ -37,6 +37,7 @@ function faultOf(session: unknown): string | undefined {
   }
   if (!isOptional(session.patch, isText)) return "has a patch that is not text";
   if (!isOptional(messageCount, isCount)) return "has a messageCount that is not a whole number";
+  if (!isOptional(session.edges, isEdges)) return "has damaged edges";
   if (sizeOf(work) > MAX_WORK_CHARACTERS) return `has more than ${MAX_WORK_CHARACTERS} characters of tool work`;
   const start = Math.max(Number(messageCount ?? 0), transcript.length);
   const isPast = (turn: unknown): boolean => isTurnWork(turn) && turn.position < start;
@@ -47,6 +48,7 @@ type Check = (value: unknown) => boolean;
 
 const isText: Check = (value) => typeof value === "string";
 const isCount: Check = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
+const isEdges: Check = (edges) => isRecord(edges) && [edges.start, edges.first, edges.last].every(isCount);
 
 function isOptional(value: unknown, check: Check): boolean {
   return value === undefined || check(value);

@@ -1,3 +1,4 @@
+import { compact } from "../../contract/json.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { JournalEntry } from "../journal/entries.ts";
 import { conversationOf } from "./conversation.ts";
@@ -29,7 +30,7 @@ export function reopenTurn<T>(request: AgentRequest<T>): ReopenedTurn<T> {
 
   const before = { transcript: transcript.slice(0, -1), work: session.work?.slice(0, -1), messageCount: turn.position };
   return {
-    request: { ...request, history: undefined, session: { ...session, ...before } },
+    request: { ...request, history: undefined, session: compact({ ...session, ...before, edges: undefined }) },
     entries: [
       { type: "carried", attempts: turn.attempts },
       ...(turn.steering ?? []).map((text) => ({ type: "steering" as const, text })),
