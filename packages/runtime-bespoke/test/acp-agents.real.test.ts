@@ -115,24 +115,25 @@ describe.each(ACP_AGENTS)("%s", (id) => {
     expect(JSON.stringify(server.requests[0].body)).toMatch(/image\/(png|jpeg)/);
   });
 
-  test.runIf(NATIVE_STEERING.includes(id))("takes steering at its next step, also beside a denial", async () => {
-    const script = [{ call: { shell: "touch a" } }, { call: { shell: "touch b" } }, "Done."];
-    const { runtime, server, cwd } = await acpAgent(id, script);
-    const inbox = new TransformStream();
-    const writer = inbox.writable.getWriter();
-    async function approve({ action }) {
-      await writer.write(`About ${action.command}.`);
-      await new Promise(setImmediate);
-      return action.command === "touch a";
-    }
-    const response = await runtime.execute({ prompt: "Work.", cwd, approve, steering: inbox.readable });
-    expect(response.text).toBe("Done.");
-    expect(server.requests.map(({ body }) => JSON.stringify(body).match(/About touch \w/g))).toEqual([
-      null,
-      ["About touch a"],
-      ["About touch a", "About touch b"],
-    ]);
-  });
+  if (NATIVE_STEERING.includes(id))
+    test("takes steering at its next step, also beside a denial", async () => {
+      const script = [{ call: { shell: "touch a" } }, { call: { shell: "touch b" } }, "Done."];
+      const { runtime, server, cwd } = await acpAgent(id, script);
+      const inbox = new TransformStream();
+      const writer = inbox.writable.getWriter();
+      async function approve({ action }) {
+        await writer.write(`About ${action.command}.`);
+        await new Promise(setImmediate);
+        return action.command === "touch a";
+      }
+      const response = await runtime.execute({ prompt: "Work.", cwd, approve, steering: inbox.readable });
+      expect(response.text).toBe("Done.");
+      expect(server.requests.map(({ body }) => JSON.stringify(body).match(/About touch \w/g))).toEqual([
+        null,
+        ["About touch a"],
+        ["About touch a", "About touch b"],
+      ]);
+    });
 });
 
 test.each([{}, { keepAliveMs: 1 }])(
