@@ -61,16 +61,16 @@ export class AgentError extends Error implements AgentErrorData {
     return typeof value === "object" && value !== null && MARKER in value;
   }
 
-  /** Without `session` and `patch`: apps log errors and send them to browsers. */
+  /** Without `session`: apps log errors and send them to browsers. */
   toJSON(): AgentErrorData {
-    const { usage, costUsd, attempts, changes } = this;
-    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, changes });
+    const { usage, costUsd, attempts, changes, patch } = this;
+    return compact({ ...attemptErrorData(this), usage, costUsd, attempts, changes, patch });
   }
 }
 
 /** All of an error as plain data, for whoever made the run. */
 export function wholeErrorData(error: AgentError): AgentErrorData {
-  return compact({ ...error.toJSON(), session: error.session, patch: error.patch });
+  return compact({ ...error.toJSON(), session: error.session });
 }
 
 /** The part of an error that is about one attempt. */
