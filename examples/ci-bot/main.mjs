@@ -16,8 +16,7 @@ async function chooseJob() {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const patchFile = values.patch;
   if (values.real && positionals.length > 0) {
-    // Codex reports tokens only, so the cost cap needs a model whose price is known.
-    const members = [claude({ relay: true }), codex({ model: "gpt-5.5", relay: true })];
+    const members = [claude({ relay: true }), codex({ relay: true })];
     const hosts = values["allow-host"];
     const confine = values.confine || hosts ? { hosts } : undefined;
     return { members, cwd: process.cwd(), command: positionals, patchFile, confine };
