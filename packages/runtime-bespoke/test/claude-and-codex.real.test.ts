@@ -385,7 +385,8 @@ describe("claude alone", () => {
     ]);
     const error = await failureOf(runtime.execute({ prompt: "Loop.", cwd, maxCostUsd: 0.5 }));
     expect(error.kind).toBe("budget_exceeded");
-    expect(error.costUsd).toBeGreaterThanOrEqual(0.5);
+    // Claude Code states the cost if it stops first. Otherwise its default model counts at its family's highest price.
+    expect(error.costUsd ?? error.attempts[0].assumedCostUsd).toBeGreaterThanOrEqual(0.5);
     expect(server.requests.length).toBeLessThanOrEqual(2);
   });
 
