@@ -27,7 +27,7 @@ export class AgentError extends Error implements AgentErrorData {
   readonly sideEffects: boolean;
   readonly partialText?: string;
   readonly halted?: boolean;
-  readonly budget?: AgentErrorData["budget"];
+  readonly budget?: NonNullable<AgentErrorData["budget"]>;
   readonly usage: Usage;
   readonly costUsd?: number;
   readonly attempts: readonly Attempt[];
