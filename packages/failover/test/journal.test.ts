@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { inspect } from "node:util";
 import { type AgentResponse, defineRuntime, type Session } from "@understudy/core";
-import { mapRequests } from "@understudy/core/internal";
+import { forwardEvents, mapRequests, wrapRuntime } from "@understudy/core/internal";
 import { sseResponse } from "@understudy/core/web";
 import { failover, utility } from "@understudy/failover";
 import { scriptedRuntime } from "@understudy/testing";
@@ -173,7 +173,17 @@ describe("tool work across vendors", () => {
     expect(a.requests[0].prompt).toContain(MIGRATED);
   });
 
-  test("any JSON in any place of that work is used safely or refused", async () => {
+  test("a stored session's edges still show what the app has cut from it", async () => {
+    const session = JSON.parse(readFileSync(new URL("./fixtures/session-v1-edges.json", import.meta.url), "utf8"));
+    const toolsKept = async (transcript) => {
+      const response = await answers("b").execute({ prompt: "Go on.", session: { ...session, transcript } });
+      return response.session.work.map(({ attempts }) => attempts[0].toolCalls[0].name);
+    };
+    expect(await toolsKept(session.transcript)).toEqual(["migrate", "deploy"]);
+    expect(await toolsKept(session.transcript.slice(0, 2))).toEqual(["migrate"]);
+  });
+
+  test("any JSON in any place of a session's work is used safely or refused", async () => {
     const text = readFileSync(new URL("./fixtures/session-v1-work.json", import.meta.url), "utf8");
     const pathsOf = (value, path) =>
       typeof value === "object"
@@ -295,6 +305,27 @@ describe.each([
     expect(backup.requests[0].prompt.match(/"migrate"/g)).toHaveLength(1);
     expect(textsOf(session.transcript)).toEqual([prompt, "From b."]);
   });
+});
+
+test.each([
+  ["its chain", (members) => failover(members)],
+  ["an outer chain", (members) => failover([failover(members)])],
+])("a wrapper's edits to the transcript are kept by %s, without the handoff", async (_where, chainOf) => {
+  const leaf = answers("b");
+  const scrub = ({ role, text }) => ({ role, text: text.replace("From b", "From [name]") });
+  const scrubbing = wrapRuntime(
+    { ...leaf, stream: (request) => leaf.stream(request) },
+    () => async (request, scope) => {
+      const { session, ...rest } = await forwardEvents(leaf.stream(request), scope);
+      return { ...rest, session: { ...session, transcript: session.transcript.map(scrub) } };
+    },
+  );
+  const { session } = await chainOf([acts("a", [migrate]), scrubbing]).execute({ prompt });
+  expect(textsOf(session.transcript)).toEqual([prompt, "From [name]."]);
+  const next = answers("c");
+  await next.execute({ prompt: "Go on.", session });
+  expect(JSON.stringify(next.requests[0])).toMatch(/From \[name\]/);
+  expect(JSON.stringify(next.requests[0])).toContain("migrate");
 });
 
 test("a wrapper that replaces the error does not lift an inner chain's stop", async () => {

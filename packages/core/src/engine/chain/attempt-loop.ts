@@ -1,5 +1,4 @@
 import { AgentError, amendError } from "../../contract/agent-error.ts";
-import type { AgentResponse } from "../../contract/response.ts";
 import { endedAttempts } from "../journal/totals.ts";
 import type { Answer } from "../run/start-run.ts";
 import { sleep, untilAborted } from "../run/timers.ts";
@@ -33,22 +32,22 @@ export async function attemptLoop<T>(chain: ChainRun<T>): Promise<Answer<T>> {
   try {
     while (true) {
       const first = journal.entries.length;
-      const { response, error } = await passOverMembers(chain, wings);
-      if (response) return { ...response, vendor: response.session?.vendor };
+      const outcome = await passOverMembers(chain, wings);
+      if (outcome?.response) {
+        const { response, editedTranscript } = outcome;
+        return { ...response, vendor: response.session?.vendor, editedTranscript };
+      }
       const attempts = endedAttempts(journal.entries.slice(first));
       if (isOutermost && controls.health.probes === "deferred") controls.health.probes = "joining";
       else if (!(await waitedForReset(chain, earliestRetryAt(attempts))))
-        throw exhaustedError(definition.id, attempts, error);
+        throw exhaustedError(definition.id, attempts, outcome?.error);
     }
   } finally {
     wings.dismiss();
   }
 }
 
-async function passOverMembers<T>(
-  chain: ChainRun<T>,
-  wings: Wings,
-): Promise<{ response?: AgentResponse<T>; error?: AgentError }> {
+async function passOverMembers<T>(chain: ChainRun<T>, wings: Wings): Promise<StepOutcome<T> | undefined> {
   const { definition, run, hookContext } = chain;
   const { request, signal } = run;
   const members = await untilAborted(definition.members({ credentials: request.credentials, signal }), signal);
@@ -92,7 +91,7 @@ async function passOverMembers<T>(
       if (error && mustStop(chain, false)) throw amendError(error, { halted: true });
     }
   }
-  return { error };
+  return error && { error };
 }
 
 /** An agent that gets its answer back keeps its edits. They are rolled back when it has no try left. */

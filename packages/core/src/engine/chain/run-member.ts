@@ -2,6 +2,7 @@ import { type AgentError, amendError, toAgentError } from "../../contract/agent-
 import type { Attempt } from "../../contract/attempt.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { AgentResponse } from "../../contract/response.ts";
+import type { Message } from "../../contract/session.ts";
 import type { Controls } from "../controls.ts";
 import { WorkSoFar } from "../handoff/briefing.ts";
 import { attemptsOf, isChange } from "../journal/attempts.ts";
@@ -40,6 +41,8 @@ export type MemberResult<T> = (
   readonly rejection?: string | undefined;
   /** The step that answered, which is a later one if the account was changed on the way. */
   readonly step?: Step | undefined;
+  /** The response's transcript, if a wrapper has edited it. */
+  readonly editedTranscript?: readonly Message[] | undefined;
 };
 
 /** Runs a member to its end, passing its events on. */
@@ -57,6 +60,7 @@ export async function runMember<T>(
   const controller = new AbortController();
   const stopFollowing = whenAborted(run.signal, () => controller.abort(run.signal.reason));
   const events = new MemberEvents(chain, step, onOutput);
+  let unedited: readonly Message[] | undefined;
   const state = {
     policy: memberPolicy(chain, step, isRetry),
     journal: run.journal.branch({ isTold: isByHand }),
@@ -64,6 +68,9 @@ export async function runMember<T>(
       ...run.controls,
       isFallbackReady,
       acknowledge: events.acknowledge,
+      showTranscript(transcript: readonly Message[]): void {
+        unedited = transcript;
+      },
       // A wrapper may choose credentials of its own.
       changeAccount: isByHand ? undefined : changeAccount,
     },
@@ -80,7 +87,10 @@ export async function runMember<T>(
     });
     const response = await forwardEvents(memberRun, sink);
     if (events.stoppedFor) throw events.stoppedFor;
-    return { response, attempt: events.lastAttempt(response), hasActed: hasActed() };
+    const transcript = response.session?.transcript;
+    const isEdited = unedited && transcript && transcript !== unedited;
+    const editedTranscript = isEdited ? withoutHandoff(transcript, asked.prompt, request.prompt) : undefined;
+    return { response, attempt: events.lastAttempt(response), hasActed: hasActed(), editedTranscript };
   } catch (thrown) {
     const failure = failureOf(toAgentError(thrown, step.target.runtime), events);
     const error = isByHand ? redactError(failure, [...run.controls.secrets]) : failure;
@@ -104,4 +114,8 @@ function withHandoff<T>({ run }: ChainRun<T>, request: AgentRequest<T>): AgentRe
   if (shortfall) run.warn({ code: "handoff_shortened", message: shortfall.message });
   run.controls.steering?.markDelivered(steeringOf(run.journal.entries).length);
   return { ...request, prompt };
+}
+
+function withoutHandoff(transcript: readonly Message[], briefed: string, prompt: string): Message[] {
+  return transcript.map(({ role, text }) => ({ role, text: text.replace(briefed, () => prompt) }));
 }

@@ -3,7 +3,7 @@ import { compact } from "../../contract/json.ts";
 import type { AgentRequest } from "../../contract/request.ts";
 import type { AgentResponse, Warning } from "../../contract/response.ts";
 import type { AgentRun, AgentRuntime } from "../../contract/runtime.ts";
-import type { Session, VendorSession } from "../../contract/session.ts";
+import type { Message, Session, VendorSession } from "../../contract/session.ts";
 import type { StateStore } from "../../contract/state-store.ts";
 import type { StoredRun } from "../durable/stored-run.ts";
 import type { AnswerEntry } from "../journal/entries.ts";
@@ -24,6 +24,8 @@ export interface Answer<T>
   readonly vendor?: VendorSession | undefined;
   /** A member's own session. One that is written by hand may keep an id and fields of its own there. */
   readonly session?: Session | undefined;
+  /** What a wrapper around a member made of the transcript, to shorten it or to take out personal data. */
+  readonly editedTranscript?: readonly Message[] | undefined;
 }
 
 /** A leaf or a chain. */
@@ -138,7 +140,9 @@ async function finish<T>(
   }
   await stored?.finish(run);
   const { vendor: _, earlierVendors, work, messageCount, edges, patch, ...own } = answer.session ?? session;
-  return responseOf(run, entry, output, { ...own, ...session, id: own.id });
+  run.controls.showTranscript?.(session.transcript);
+  const transcript = answer.editedTranscript ?? session.transcript;
+  return responseOf(run, entry, output, { ...own, ...session, transcript, id: own.id });
 }
 
 function timeoutError(runtime: string, timeoutMs: number): AgentError {
