@@ -116,6 +116,14 @@ test("maxCostUsd spans attempts", async () => {
   ]);
 });
 
+test("a reply that was cut off before its usage came counts against maxCostUsd", async () => {
+  const prices = { big: { input: 0, output: 1000 } };
+  const cutOff = scriptedRuntime([{ text: "x".repeat(4000), error: "network" }], { id: "a", model: "big" });
+  const backup = answers("b");
+  const { attempts } = await failover([cutOff, backup], { prices }).execute({ prompt, maxCostUsd: 3 });
+  expect([attempts[0].estimate.costUsd, backup.requests[0].maxCostUsd]).toEqual([1, 2]);
+});
+
 describe("patience", () => {
   const reporter = () =>
     scriptedRuntime(async (request) => JSON.stringify(Object.values(await request.patience())), { id: "a" });

@@ -10,6 +10,7 @@ import {
   type Usage,
   usageSince,
 } from "../../contract/usage.ts";
+import { countedUsd } from "../journal/totals.ts";
 import type { RuntimeDefinition } from "./definition.ts";
 import { UncountedWork } from "./uncounted-work.ts";
 
@@ -55,7 +56,7 @@ export class SpendMeter {
 
   /** What counts against a cap. */
   get countedUsd(): number | undefined {
-    return this.total.costUsd ?? this.assumedCostUsd;
+    return countedUsd({ costUsd: this.total.costUsd, assumedCostUsd: this.assumedCostUsd });
   }
 
   startRepair(): void {
