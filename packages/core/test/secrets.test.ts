@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { rotate } from "@understudy/accounts";
 import { AgentError, defineRuntime, memoryStore } from "@understudy/core";
+import { redactSecrets } from "@understudy/core/internal";
 import { failover } from "@understudy/failover";
 import { scriptedRuntime } from "@understudy/testing";
 import fc from "fast-check";
@@ -37,6 +38,13 @@ test("a long message is never cut inside a key", async () => {
     const { error } = await collect(scriptedRuntime([{ error: { kind: "auth", message } }]).stream(request));
     expect(error.message).not.toContain("plain");
   }
+});
+
+test("a secret that is added to a list in use is removed too", () => {
+  const secrets = [KEY];
+  expect(redactSecrets(`${KEY} later-secret`, secrets)).toBe("[redacted] later-secret");
+  secrets.push("later-secret");
+  expect(redactSecrets(`${KEY} later-secret`, secrets)).toBe("[redacted] [redacted]");
 });
 
 test("anything shaped like a key is removed from a message", () => {

@@ -54,8 +54,7 @@ export async function* driveLogin(login: LoginProcess): AsyncGenerator<LoginEven
     const tail = new OutputTail();
     for await (const { lines } of running) {
       for (const line of lines.map(plainLine).filter(Boolean)) {
-        // A copy, since `codes` grows and the redactor remembers a list by its identity.
-        const message = tail.add(redactSecrets(line, [...codes]));
+        const message = tail.add(redactSecrets(line, codes));
         yield* reader.read(line);
         if (input && CODE_REJECTED.test(line)) yield* [{ type: "notice", message }, { type: "code-request" }] as const;
       }

@@ -24,18 +24,17 @@ export function isSecretName(name: string): boolean {
 /** Values to keep out of output. A list inside it is one that outlives the run, such as a pool's keys. */
 export type Secrets = readonly (string | undefined | readonly string[])[];
 
-/** Lists of secrets are never changed, so each is prepared once. */
-const finders = new WeakMap<Secrets, readonly SecretFinder[]>();
+/** Preparing a list is slow, so it is done again only when the list has grown. */
+const prepared = new WeakMap<Secrets, { readonly length: number; readonly finders: readonly SecretFinder[] }>();
 
 export function findersOf(secrets: Secrets): readonly SecretFinder[] {
-  let found = finders.get(secrets);
-  if (!found) {
-    const own = secrets.filter((one): one is string => typeof one === "string" && one.length >= MIN_SECRET_LENGTH);
-    const listed = secrets.flatMap((one) => (typeof one === "object" ? findersOf(one) : []));
-    found = own.length > 0 ? [new SecretFinder(own), ...listed] : listed;
-    finders.set(secrets, found);
-  }
-  return found;
+  const known = prepared.get(secrets);
+  if (known?.length === secrets.length) return known.finders;
+  const own = secrets.filter((one): one is string => typeof one === "string" && one.length >= MIN_SECRET_LENGTH);
+  const listed = secrets.flatMap((one) => (typeof one === "object" ? findersOf(one) : []));
+  const finders = own.length > 0 ? [new SecretFinder(own), ...listed] : listed;
+  prepared.set(secrets, { length: secrets.length, finders });
+  return finders;
 }
 
 /** Where the secrets are in `text`, in order and apart. */
