@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { memoryStore } from "@understudy/core";
 import { failover } from "@understudy/failover";
@@ -63,4 +63,25 @@ test("on the file store, calls at once finish a failed run once, and all get its
   const [response, ...others] = await Promise.all([1, 2, 3].map(() => chainOf(next).execute(request)));
   expect([listed(response), next.requests.length]).toEqual([["created half", "created rest"], 1]);
   expect(others).toEqual([response, response]);
+});
+
+test("a version 1 journal with a private copy, a rollback and changed files opens whole", async () => {
+  const store = memoryStore();
+  const records = JSON.parse(readFileSync(new URL("./fixtures/journal-v1-files.json", import.meta.url), "utf8"));
+  for (const [key, value] of Object.entries(records)) await store.compareAndSet(key, undefined, value);
+  const next = agent("next", "cat a");
+  const resume = (runId) =>
+    isolated(failover([next], { store })).execute({ prompt, cwd: repository({ a: "0\n" }), runId });
+
+  const finished = await resume("finished");
+  expect([listed(finished), finished.attempts.map(listed), next.requests]).toEqual([
+    ["modified a"],
+    [["created bad"], ["modified a"]],
+    [],
+  ]);
+  expect([finished.patch, finished.session.work[0].attempts[0].undone]).toEqual([
+    expect.stringMatching(/\+1\n$/),
+    true,
+  ]);
+  expect((await resume("failed")).text).toBe("0\n2\n");
 });
