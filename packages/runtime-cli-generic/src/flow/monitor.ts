@@ -82,12 +82,13 @@ export class Monitor implements Report {
     // Tells core that the request was turned away, so that a stop during the wait is charged nothing.
     if (!this.lastRetry) this.#events.push({ type: "text-discard", partIds: [] });
     this.lastRetry = { ...classified, kind, retryAt: classified.retryAt ?? announced };
+    // An announced wait shows that it really will try again, and so does having done it before.
+    const willRetry =
+      classified.recognized || delayMs !== undefined || notice.silentRecovery || this.#retriesUnannounced;
     if (NEEDS_A_PERSON.has(kind)) this.#giveUp(this.lastRetry);
     // The CLI ends any other kind by itself, or mends it, as it does an overflow by compacting.
     else if (!MAY_PASS.has(kind)) this.#stopWaiting();
-    // An announced wait shows that it really will try again.
-    else if (classified.recognized || delayMs !== undefined || notice.silentRecovery) this.#wait(notice);
-    else if (this.#retriesUnannounced) this.#wait(notice);
+    else if (willRetry) this.#wait(notice);
     else this.#fullReportWait ??= setTimeout(() => this.#wait(notice), FULL_REPORT_MS);
   };
 

@@ -77,14 +77,15 @@ export class MemberEvents {
 
   /** What a member that was not handed the run's state would do against it. A wrapper cannot hide its events. */
   #breach(event: AgentEvent): AgentError | undefined {
+    if (this.#hasControls) return undefined;
     const { run, policy } = this.#chain;
     const { runtime } = this.#step.target;
-    if ((run.controls.approve || policy.confine) && !this.#hasControls && event.type !== "warning") {
+    if ((run.controls.approve || policy.confine) && event.type !== "warning") {
       const message = `${runtime} would run unguarded. Build it with defineRuntime, and pass on the request's signal in any wrapper.`;
       return new AgentError({ kind: "unsupported", message, runtime });
     }
     const error = event.type === "attempt-end" ? event.attempt.error : undefined;
-    const goesOnUnaware = policy.stopsAfterSideEffects && error?.sideEffects && !this.#hasControls;
+    const goesOnUnaware = policy.stopsAfterSideEffects && error?.sideEffects;
     return goesOnUnaware ? new AgentError(error) : undefined;
   }
 
