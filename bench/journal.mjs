@@ -1,5 +1,5 @@
 // What the journal costs as a run, or the conversation before it, grows tenfold.
-import { compare, inFreshProcess, measure } from "./lib/index.mjs";
+import { measure, tenfoldRows } from "./lib/index.mjs";
 
 /** The usual size of each, and how many times one sample repeats the work. */
 const DIMENSIONS = {
@@ -54,23 +54,11 @@ export async function sample(dimension, size, repeats) {
   return { cpuMs: cpuMs / repeats, kilobytes: written.bytes / repeats / 1000 };
 }
 
-export default async function () {
-  const rows = [];
-  for (const [dimension, [size, repeats]] of Object.entries(DIMENSIONS)) {
-    const at = (scale) => () => inFreshProcess(import.meta.url, "sample", [dimension, size * scale, repeats]);
-    const { usual, tenfold } = await compare({ usual: at(1), tenfold: at(10) }, { rounds: 3 });
-    const name = `${(size * 10).toLocaleString("en-US")} ${dimension}`;
-    const common = { against: `at ${size}`, atMost: 12 };
-    rows.push(
-      { name: `${name}: CPU`, value: tenfold.cpuMs, baseline: usual.cpuMs, ...common },
-      {
-        name: `${name}: written to the store`,
-        value: tenfold.kilobytes,
-        baseline: usual.kilobytes,
-        unit: "kB",
-        ...common,
-      },
-    );
-  }
-  return rows;
+const MEASURES = [
+  { key: "cpuMs", label: "CPU" },
+  { key: "kilobytes", label: "written to the store", unit: "kB" },
+];
+
+export default function () {
+  return tenfoldRows(import.meta.url, DIMENSIONS, MEASURES, 12);
 }

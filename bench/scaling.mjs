@@ -1,6 +1,6 @@
 // Ten times the usual input, in each direction: time and memory may grow no faster than it does.
 import { tmpdir } from "node:os";
-import { compare, inFreshProcess, measure } from "./lib/index.mjs";
+import { measure, tenfoldRows } from "./lib/index.mjs";
 
 /** The usual size of each, and how many times one sample repeats the work. */
 const DIMENSIONS = {
@@ -45,24 +45,11 @@ export async function sample(dimension, size, repeats) {
   return { cpuMs: cpuMs / repeats, addedMb: process.resourceUsage().maxRSS / 1000 - startMb };
 }
 
-export default async function () {
-  const rows = [];
-  for (const [dimension, [size, repeats]] of Object.entries(DIMENSIONS)) {
-    const at = (scale) => () => inFreshProcess(import.meta.url, "sample", [dimension, size * scale, repeats]);
-    const { usual, tenfold } = await compare({ usual: at(1), tenfold: at(10) }, { rounds: 3 });
-    const name = `${(size * 10).toLocaleString("en-US")} ${dimension}`;
-    const against = `at ${size.toLocaleString("en-US")}`;
-    rows.push(
-      { name: `${name}: CPU`, value: tenfold.cpuMs, baseline: usual.cpuMs, against, atMost: 10 },
-      {
-        name: `${name}: peak memory added`,
-        value: tenfold.addedMb,
-        baseline: usual.addedMb,
-        against,
-        unit: "MB",
-        atMost: 10,
-      },
-    );
-  }
-  return rows;
+const MEASURES = [
+  { key: "cpuMs", label: "CPU" },
+  { key: "addedMb", label: "peak memory added", unit: "MB" },
+];
+
+export default function () {
+  return tenfoldRows(import.meta.url, DIMENSIONS, MEASURES, 10);
 }

@@ -1,3 +1,4 @@
 export { compare, median } from "./compare.mjs";
 export { inFreshProcess } from "./fresh-process.mjs";
 export { measure, measureCommand } from "./measure.mjs";
+export { tenfoldRows } from "./tenfold.mjs";
