@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { resolve } from "./vitest.config.ts";
 
 if (!("UNDERSTUDY_TEST_ISOLATED" in process.env)) {
@@ -7,8 +8,17 @@ if (!("UNDERSTUDY_TEST_ISOLATED" in process.env)) {
   );
 }
 
+/** Vitest starts the largest files first. These are small and take minutes, so they would end the run on one core. */
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): boolean => /(doctor|conformance)\.real/.test(moduleId);
+    return (await super.sort(files)).sort((a, b) => Number(isSlow(b)) - Number(isSlow(a)));
+  }
+}
+
 export default defineConfig({
   test: {
+    sequence: { sequencer: SlowestFirst },
     // An agent CLI takes a whole core to start, and CI has two.
     maxWorkers: 2,
     projects: ["real", "registry"].map((name) => ({

@@ -24,9 +24,26 @@ async function run(file, args, options = {}) {
   }
 }
 
-beforeAll(() =>
-  run("npx", ["-y", packageManager, "-r", "--filter", "./packages/*", "pack", "--pack-destination", tarballFolder]),
-);
+/** The folder of a project that has the packages, for each way to install them. */
+const projects = {};
+
+beforeAll(async () => {
+  // An install from Git builds everything on one core, so the other tests run beside it.
+  projects["a git URL"] = gitUrl().then((url) => install("from-git", [url]));
+  await run("npx", [
+    "-y",
+    packageManager,
+    "-r",
+    "--filter",
+    "./packages/*",
+    "pack",
+    "--pack-destination",
+    tarballFolder,
+  ]);
+  projects.tarballs = install("from-tarballs", tarballs());
+  // A failed install is reported by the tests that wait for it.
+  for (const project of Object.values(projects)) project.catch(() => {});
+});
 afterAll(() => rmSync(base, { recursive: true, force: true }));
 
 test("every tarball has its licence and source maps, and passes publint and attw", async () => {
@@ -51,13 +68,10 @@ async function gitUrl() {
   return `git+file://${repository}`;
 }
 
-/** An empty project with the recipe's packages in it, made when it is first asked for. */
-async function installed(recipe) {
-  const cwd = join(base, recipe);
-  if (existsSync(join(cwd, "package-lock.json"))) return cwd;
+async function install(name, sources) {
+  const cwd = join(base, name);
   mkdirSync(cwd, { recursive: true });
   writeFileSync(join(cwd, "package.json"), '{ "private": true, "type": "module" }');
-  const sources = recipe === "tarballs" ? tarballs() : [await gitUrl()];
   const usersOwn = ["@types/node@20", "@opentelemetry/api@1", "zod@4"];
   await run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", ...sources, ...usersOwn], { cwd });
   return cwd;
@@ -72,7 +86,7 @@ describe.each([
   let cwd: string;
 
   beforeAll(async () => {
-    cwd = await installed(recipe);
+    cwd = await projects[recipe];
   });
 
   test.each(NODES)("the demo runs on %s", async (node) => {
@@ -102,7 +116,7 @@ describe.each([
 });
 
 test("the three apps run outside the checkout, on what the tarballs installed", async () => {
-  const examples = join(await installed("tarballs"), "examples");
+  const examples = join(await projects.tarballs, "examples");
   const isCopied = (path) => !["node_modules", "test"].includes(basename(path));
   cpSync("examples", examples, { recursive: true, filter: isCopied });
   expect((await run(NODES[0], [join(examples, "ci-bot/main.mjs")])).stdout).toContain("The tests pass.");

@@ -98,7 +98,7 @@ describe("ending a tree", () => {
 
   test("a tool cleans up while its CLI is still alive, and the CLI starts nothing in its place", async () => {
     const cwd = scratchFolder();
-    const tool = "trap 'sleep 0.1; kill -0 $PPID && echo tool >> log; exit' TERM; echo ready; sleep 600 & wait";
+    const tool = "trap 'sleep 0.1; kill -0 $PPID && echo tool >> log; exit' TERM; sleep 600 & echo ready; wait";
     const child = await start(
       `const tool = child_process.spawn("/bin/sh", ["-c", ${JSON.stringify(tool)}], { detached: true, stdio: "inherit" });
        tool.on("exit", () => fs.appendFileSync("log", "carried on\\n"));`,

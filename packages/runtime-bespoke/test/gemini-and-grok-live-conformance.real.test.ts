@@ -1,6 +1,7 @@
 import { gemini, grok } from "@understudy/runtime-bespoke";
 import { type RuntimeFactory, runtimeConformance } from "@understudy/testing";
 import { describe, expect, test, vi } from "vitest";
+import { checksBeyondDoctor } from "../../../test/real/conformance.ts";
 import { pathWithoutSandbox } from "../../../test/real/harness.ts";
 
 const keepAliveMs = 60_000;
@@ -12,7 +13,7 @@ const FACTORIES: Record<string, RuntimeFactory> = {
 describe.each(Object.entries(FACTORIES))("%s over ACP", (id, create) => {
   const checks = runtimeConformance(create, { live: true });
 
-  for (const { name, run } of checks)
+  for (const { name, run } of checksBeyondDoctor(create, { live: true }))
     test(name, async () => {
       // Nothing keeps Grok from inlining a mentioned file.
       const isRefused = id === "grok" && name.includes("file mention");

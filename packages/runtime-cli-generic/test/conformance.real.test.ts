@@ -1,6 +1,6 @@
 import { genericCli } from "@understudy/runtime-cli-generic";
-import { runtimeConformance } from "@understudy/testing";
 import { describe, expect, test } from "vitest";
+import { checksBeyondDoctor } from "../../../test/real/conformance.ts";
 import { INSTALLED } from "./live.ts";
 
 /** The only checks that may pass in a narrower way. */
@@ -9,6 +9,6 @@ const REMARKS = {
 };
 
 describe.each(INSTALLED)("%s", (id) => {
-  const checks = runtimeConformance(({ baseUrl, apiKey }) => genericCli(id, { baseUrl, apiKey, model: "scripted" }));
+  const checks = checksBeyondDoctor(({ baseUrl, apiKey }) => genericCli(id, { baseUrl, apiKey, model: "scripted" }));
   for (const { name, run } of checks) test(name, async () => expect(await run()).toEqual(REMARKS[`${id} ${name}`]));
 });

@@ -1,10 +1,10 @@
 import { genericCli } from "@understudy/runtime-cli-generic";
-import { runtimeConformance } from "@understudy/testing";
 import { describe, expect, test } from "vitest";
+import { checksBeyondDoctor } from "../../../test/real/conformance.ts";
 import { INSTALLED } from "./live.ts";
 
 describe.each(INSTALLED)("%s over ACP", (id) => {
-  const checks = runtimeConformance(
+  const checks = checksBeyondDoctor(
     ({ baseUrl, apiKey, home }) =>
       genericCli(id, { baseUrl, apiKey, configDir: home, model: "scripted", keepAliveMs: 60_000 }),
     { live: true },
