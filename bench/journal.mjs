@@ -4,12 +4,17 @@ import { measure, tenfoldRows } from "./lib/index.mjs";
 /** The usual size of each, and how many times one sample repeats the work. */
 const DIMENSIONS = {
   "tool calls in a durable run that hands over": [200, 5],
+  "tool calls of 6 KB, with the session saved at each": [50, 1],
   "turns before a durable one": [10, 200],
   "turns of a durable conversation, in all": [10, 10],
 };
 
+// With a key, so that the figures include watching the text for it.
+const credentials = { openai: { apiKey: "sk-bench-0123456789abcdefghijklmnopqrstuvwxyz" } };
+
 async function subject() {
   const { memoryStore } = await import("@understudy/core");
+  const { savingSession } = await import("@understudy/core/internal");
   const { failover } = await import("@understudy/failover");
   const { scriptedRuntime } = await import("@understudy/testing");
   const memory = memoryStore();
@@ -21,11 +26,11 @@ async function subject() {
       return memory.compareAndSet(key, version, value, options);
     },
   };
-  const calls = (count) =>
+  const calls = (count, words = 30) =>
     Array.from({ length: count }, (_, index) => ({
       name: "write",
       input: { path: `src/${index}.ts` },
-      output: "Saved. ".repeat(30),
+      output: "Saved. ".repeat(words),
     }));
   const run = (turns, session) => {
     const members = turns.map((turn, index) => scriptedRuntime([turn], { id: `m${index}` }));
@@ -37,15 +42,24 @@ async function subject() {
     for (let count = 0; count < turns; count++) ({ session } = await turn(session));
     return session;
   }
-  return { written, calls, run, turn, conversation };
+  async function save(session) {
+    written.bytes += JSON.stringify(session).length;
+  }
+  const savedRun = (count) =>
+    scriptedRuntime([{ toolCalls: calls(count, 860), text: "Done." }]).execute(
+      savingSession({ prompt: "Go on.", credentials }, save),
+    );
+  return { written, calls, run, turn, conversation, savedRun };
 }
 
 export async function sample(dimension, size, repeats) {
-  const { written, calls, run, turn, conversation } = await subject();
+  const { written, calls, run, turn, conversation, savedRun } = await subject();
   const session = dimension.startsWith("turns before") ? await conversation(size) : undefined;
-  const work = dimension.startsWith("tool")
-    ? () => run([{ toolCalls: calls(size), error: "refused" }, "Done."])
-    : () => (session ? turn(session) : conversation(size));
+  function work() {
+    if (dimension.includes("saved")) return savedRun(size);
+    if (dimension.startsWith("tool")) return run([{ toolCalls: calls(size), error: "refused" }, "Done."]);
+    return session ? turn(session) : conversation(size);
+  }
   await work();
   written.bytes = 0;
   const { cpuMs } = await measure(async () => {
@@ -56,7 +70,7 @@ export async function sample(dimension, size, repeats) {
 
 const MEASURES = [
   { key: "cpuMs", label: "CPU" },
-  { key: "kilobytes", label: "written to the store", unit: "kB" },
+  { key: "kilobytes", label: "written", unit: "kB" },
 ];
 
 export default function () {
