@@ -1,10 +1,10 @@
 // What importing and installing each package costs, beside the SDKs that users would otherwise take.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { installAgentClis } from "../scripts/real/install.mjs";
 import { cache, nodeDir } from "../scripts/real/paths.mjs";
-import { pnpm } from "../scripts/workspace.mjs";
+import { pnpm, root } from "../scripts/workspace.mjs";
 import { compare } from "./lib/index.mjs";
 
 const home = join(cache, "bench-imports");
@@ -14,12 +14,10 @@ const PEERS = {
   "@anthropic-ai/claude-agent-sdk": "@anthropic-ai/claude-agent-sdk@0.3.358",
   "@openai/codex-sdk": "@openai/codex-sdk@0.169.0",
 };
-const SHARED = ["core", "pricing", "process", "mcp", "failover"];
-const HTTP = ["runtime-openai-compat", "runtime-direct-api"];
 const OURS = {
   "core alone": ["core"],
-  "CLI runtimes with failover": [...SHARED, ...HTTP, "relay", "runtime-cli-generic", "runtime-bespoke"],
-  "HTTP runtimes with failover": [...SHARED, ...HTTP],
+  "CLI runtimes with failover": ["failover", "runtime-cli-generic", "runtime-bespoke"],
+  "HTTP runtimes with failover": ["failover", "runtime-openai-compat", "runtime-direct-api"],
 };
 const IMPORTS = [
   ["@understudy/core/catalog", "core alone", 0.1],
@@ -29,8 +27,8 @@ const IMPORTS = [
   ["@understudy/runtime-openai-compat", "HTTP runtimes with failover", 1],
   ["@understudy/runtime-direct-api", "HTTP runtimes with failover", 1],
   // What the first run adds. It has no target, and is here so that putting a cost off does not pass for removing it.
-  ["@understudy/runtime-direct-api + undici + @pydantic/genai-prices", "HTTP runtimes with failover"],
-  ["@understudy/runtime-bespoke + cross-spawn + @pydantic/genai-prices", "CLI runtimes with failover"],
+  ["@understudy/runtime-direct-api + undici + @understudy/pricing", "HTTP runtimes with failover"],
+  ["@understudy/runtime-bespoke + cross-spawn + @understudy/pricing", "CLI runtimes with failover"],
 ];
 
 const projectOf = (name) => join(home, name.replace(/\W+/g, "-"));
@@ -43,6 +41,13 @@ function install(name, sources) {
   execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--loglevel=error", ...sources], { cwd });
 }
 
+/** The package and those of ours that it needs, which no registry has. */
+function withDependencies(name) {
+  const { dependencies = {} } = JSON.parse(readFileSync(join(root, "packages", name, "package.json"), "utf8"));
+  const ours = Object.keys(dependencies).filter((one) => one.startsWith("@understudy/"));
+  return [name, ...ours.flatMap((one) => withDependencies(basename(one)))];
+}
+
 export function prepare() {
   installAgentClis();
   const tarballs = join(home, "tarballs");
@@ -52,7 +57,7 @@ export function prepare() {
   for (const [name, packages] of Object.entries(OURS))
     install(
       name,
-      packages.map((one) => join(tarballs, tarballOf(one))),
+      [...new Set(packages.flatMap(withDependencies))].map((one) => join(tarballs, tarballOf(one))),
     );
   for (const [name, source] of Object.entries(PEERS)) {
     if (!existsSync(join(projectOf(name), "package-lock.json"))) install(name, [source]);
@@ -61,7 +66,11 @@ export function prepare() {
 
 function importCost(specifiers, project) {
   const script = `const start = process.cpuUsage();
-    for (const specifier of ${JSON.stringify(specifiers.split(" + "))}) await import(specifier);
+    for (const specifier of ${JSON.stringify(specifiers.split(" + "))}) {
+      const { priceOf, contextTokensOf } = await import(specifier);
+      // The price data and the model table load at the first look-up.
+      if (priceOf) await Promise.all([priceOf("claude-haiku-4-5"), contextTokensOf("claude-haiku-4-5")]);
+    }
     const { user, system } = process.cpuUsage(start); process.stdout.write(String((user + system) / 1000));`;
   const args = ["--input-type=module", "-e", script];
   return { cpuMs: Number(execFileSync(join(nodeDir, "bin/node"), args, { cwd: projectOf(project) })) };
