@@ -1,39 +1,43 @@
-// Draws the chart in docs/performance.md from the last `npm run bench -- failover`.
+// Draws the chart in docs/performance.md from the last `npm run bench -- live`.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cache } from "../real/paths.mjs";
 import { COLORS, label, savePicture } from "./svg.mjs";
 
-const TITLE = "From a provider's error to the next runtime: the slowest of 429, 500 and 401";
-const [WIDTH, LEFT, TOP, ROW, PIXELS_PER_MS] = [820, 110, 92, 30, 0.8];
+const TITLE = "Seconds from a provider's error to the fallback's first model request";
+const [WIDTH, LEFT, TOP, ROW, PIXELS_PER_MS] = [820, 110, 92, 30, 0.068];
+/** The quickest first. They overlap, so they are drawn in reverse. */
+const CASES = [
+  { legend: "before output, standby", color: "green", row: "taking over", figure: "value" },
+  { legend: "before output, cold", color: "blue", row: "taking over", figure: "baseline" },
+  { legend: "in mid-task, cold", color: "dim", row: "taking over in mid-task", figure: "baseline" },
+];
 
-const { rows } = JSON.parse(readFileSync(join(cache, "bench/failover.json"), "utf8"));
-const cliOf = ({ name }) => name.split(",")[0];
-const clis = [...new Set(rows.map(cliOf))];
+const { rows } = JSON.parse(readFileSync(join(cache, "bench/live.json"), "utf8"));
+const clis = [...new Set(rows.map(({ name }) => name.split(",")[0]))];
 
 function bar(x, y, width, color) {
   return `<rect x="${x}" y="${y - 12}" width="${Math.round(width)}" height="14" rx="2" fill="${COLORS[color]}"/>`;
 }
 
 const bars = clis.flatMap((cli, index) => {
-  const own = rows.filter((row) => cliOf(row) === cli && /\d$/.test(row.name));
-  const [startMs, requestMs] = ["value", "toRequestMs"].map((key) =>
-    Math.round(Math.max(...own.map((row) => row[key]))),
-  );
+  const times = CASES.map(({ row, figure }) => rows.find(({ name }) => name === `${cli}, ${row}`)[figure]);
   const y = TOP + index * ROW;
+  const seconds = times.map((ms) => (ms / 1000).toFixed(1)).join(" / ");
   return [
     label(LEFT - 12, y, cli, "text", "end"),
-    bar(LEFT, y, requestMs * PIXELS_PER_MS, "dim"),
-    bar(LEFT, y, startMs * PIXELS_PER_MS, "green"),
-    label(LEFT + Math.round(requestMs * PIXELS_PER_MS) + 10, y, `${startMs} / ${requestMs} ms`),
+    ...CASES.map(({ color }, at) => bar(LEFT, y, times[at] * PIXELS_PER_MS, color)).reverse(),
+    label(LEFT + Math.round(Math.max(...times) * PIXELS_PER_MS) + 10, y, seconds),
   ];
 });
 
+const legends = CASES.flatMap(({ legend, color }, at) => [
+  bar(24 + at * 250, 58, 14, color),
+  label(46 + at * 250, 58, legend, "dim"),
+]);
+
 savePicture("failover-times.svg", { title: TITLE, width: WIDTH, height: TOP + clis.length * ROW }, [
   label(24, 32, TITLE),
-  bar(24, 58, 14, "green"),
-  label(46, 58, "the next attempt starts", "dim"),
-  bar(280, 58, 14, "dim"),
-  label(302, 58, "the fallback CLI has started and asks its model", "dim"),
+  ...legends,
   ...bars,
 ]);
