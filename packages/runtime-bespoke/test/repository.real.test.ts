@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { failover } from "@understudy/failover";
 import { claude, codex, gemini, grok } from "@understudy/runtime-bespoke";
 import { genericCli } from "@understudy/runtime-cli-generic";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CLIS, scratch } from "../../../test/real/harness.ts";
 import { writeFiles } from "../../runtime-cli-generic/test/live.ts";
 import { processesMarked } from "../../testing/src/conformance/processes.ts";
@@ -14,7 +14,10 @@ function runtimeFor(id, { url }, options = {}) {
   const bespoke = { claude, codex, gemini, grok }[id];
   const baseUrl = id === "codex" || id === "grok" ? `${url}/v1` : url;
   const settings = { apiKey: API_KEY, baseUrl, ...options };
-  return bespoke ? bespoke(settings) : genericCli(id, { ...settings, model: "scripted" });
+  const runtime = bespoke ? bespoke(settings) : genericCli(id, { ...settings, model: "scripted" });
+  // A kept CLI writes into its home as it ends, which must be before the folder is removed.
+  onTestFinished(() => runtime.close());
+  return runtime;
 }
 
 function repository(files) {
