@@ -28,16 +28,6 @@ export function warningsOf(entries: readonly JournalEntry[]): Warning[] {
     .map(({ code, message, runtime }) => compact({ code, message, runtime }));
 }
 
-/** What counts against `maxCostUsd`. A reply that was cut off is billed too, so its estimate is part of it. */
-export function countedUsd(spend: {
-  readonly costUsd?: number | undefined;
-  readonly assumedCostUsd?: number | undefined;
-  readonly estimate?: Spend | undefined;
-}): number | undefined {
-  const [reported, estimated] = [spend.costUsd ?? spend.assumedCostUsd, spend.estimate?.costUsd];
-  return estimated === undefined ? reported : (reported ?? 0) + estimated;
-}
-
 /** The sum of the costs that are known. */
 function knownCostUsd(attempts: readonly Attempt[]): number | undefined {
   const costs = attempts.map(({ costUsd }) => costUsd).filter((cost) => cost !== undefined);

@@ -10,7 +10,6 @@ import {
   type Usage,
   usageSince,
 } from "../../contract/usage.ts";
-import { countedUsd } from "../journal/totals.ts";
 import type { RuntimeDefinition } from "./definition.ts";
 import { UncountedWork } from "./uncounted-work.ts";
 
@@ -56,7 +55,7 @@ export class SpendMeter {
 
   /** What counts against a cap. */
   get countedUsd(): number | undefined {
-    return countedUsd({ costUsd: this.total.costUsd, assumedCostUsd: this.assumedCostUsd });
+    return this.total.costUsd ?? this.assumedCostUsd;
   }
 
   startRepair(): void {
