@@ -202,7 +202,7 @@ export class TurnSupervisor {
   /** A durable run goes on from a tool call, or from its result, only once that is in the store. */
   #paceAfter(events: readonly TurnEvent[]): Promise<void> | undefined {
     const { controls, caughtUp, drained } = this.#run;
-    const mustBeStored = events.some(({ type }) => type === "tool-call" || type === "tool-result") && controls.keep;
+    const mustBeStored = controls.keep && events.some(({ type }) => type === "tool-call" || type === "tool-result");
     return mustBeStored ? caughtUp() : drained();
   }
 

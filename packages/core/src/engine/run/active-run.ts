@@ -50,10 +50,9 @@ export function openRun<T>(request: AgentRequest<T>, scope: RunScope, opening: O
     await stored?.();
   }
 
-  // Read at every event. On Node 20, an object that opens with a spread and adds keys is several times slower to read.
   return {
-    request,
     ...scope,
+    request,
     policy,
     journal,
     controls: {
