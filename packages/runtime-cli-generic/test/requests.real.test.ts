@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { describe, expect, test, vi } from "vitest";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { codesOf, failureOf } from "../../core/test/collect.ts";
 import { API_KEY, INSTALLED, live } from "./live.ts";
 import { loseSessions } from "./lose-sessions.ts";
@@ -94,4 +96,18 @@ test("stale-pwd-overrides-cwd: opencode works in cwd, not in the host's PWD", as
   vi.stubEnv("PWD", outside);
   await runtime.execute({ prompt: "Go.", cwd: workspace, permission: "full-access" });
   expect([readdirSync(workspace), readdirSync(outside)]).toEqual([["out.txt"], []]);
+});
+
+test("opencode downloads no package when it starts on a key", async () => {
+  const asked = [];
+  const registry = createServer((request, response) => {
+    asked.push(request.url);
+    response.writeHead(404).end();
+  });
+  await once(registry.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void registry.close());
+  const env = { npm_config_registry: `http://127.0.0.1:${registry.address().port}` };
+  const { runtime, workspace } = await live("opencode", [{ text: "Done.", delayMs: 2000 }], { env });
+  await runtime.execute({ prompt: "Go.", cwd: workspace, permission: "full-access" });
+  expect(asked).toEqual([]);
 });

@@ -140,6 +140,11 @@ export const opencode: CatalogEntry = {
         XDG_CACHE_HOME: "{{tmp}}/cache",
         OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
       },
+      // Without these, 1.19.5 downloads its plugin library into the new folder at every start.
+      files: {
+        "config/opencode/node_modules/.keep": "",
+        "config/opencode/package-lock.json": { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } },
+      },
     },
     key: {
       when: ["key"],
@@ -153,7 +158,10 @@ export const opencode: CatalogEntry = {
     },
     endpoint: {
       args: ["-m", "endpoint/{{model}}"],
+      // Its list of hosted models says nothing of this one, and reading it takes a third of the start.
+      files: { "models.json": {} },
       env: {
+        OPENCODE_MODELS_PATH: "{{tmp}}/models.json",
         OPENCODE_CONFIG_CONTENT: {
           enabled_providers: ["endpoint"],
           provider: {
