@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { resolve } from "./vitest.config.ts";
@@ -31,6 +33,8 @@ export default defineConfig({
         testTimeout: name === "real" ? 180_000 : 600_000,
         hookTimeout: name === "real" ? 180_000 : 600_000,
         unstubEnvs: true,
+        // The tests' homes share one cache, since Copilot unpacks 235 MB into each new one.
+        env: { XDG_CACHE_HOME: join(homedir(), ".cache") },
       },
     })),
   },

@@ -10,6 +10,7 @@ import { IS_WHOLE_MATRIX, SLOW_CLIS } from "../real/matrix.ts";
 import { PAIRS, type Plan, planFrom } from "./plan.ts";
 
 const SEEDS = Number(process.env.UNDERSTUDY_TEST_SEEDS ?? (IS_WHOLE_MATRIX ? 180 : 36));
+const DISK_BYTES = 96 * 2 ** 20;
 const NOTHING = { unanswered: [], files: [], spend: [], privacy: [] };
 
 // A run with an id waits for its killed host's lease to lapse, and others can use that time.
@@ -17,9 +18,7 @@ vi.setConfig({ maxConcurrency: 2 });
 
 async function play(plan: Plan) {
   const root = mkdtempSync(join(SCRATCH_PARENT, "understudy-test-"));
-  // Some of the real CLIs unpack themselves into the home.
-  const diskBytes = (plan.agents[0] === "scripted" ? 96 : 1024) * 2 ** 20;
-  const disk = ["--dev-bind", "/", "/", "--size", String(diskBytes), "--tmpfs", root, "--die-with-parent"];
+  const disk = ["--dev-bind", "/", "/", "--size", String(DISK_BYTES), "--tmpfs", root, "--die-with-parent"];
   // Node 24 runs TypeScript as it is.
   const night = [binaryOf("node"), "--no-warnings", join(import.meta.dirname, "night.ts"), JSON.stringify(plan), root];
   const env = { ...process.env, NODE_COMPILE_CACHE: join(cache, "compiled") };

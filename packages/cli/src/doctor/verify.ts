@@ -1,3 +1,5 @@
+import { mkdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Registry, RuntimeReport } from "@understudy/agent";
 import type { AgentRuntime } from "@understudy/core";
@@ -20,11 +22,14 @@ export async function verifyRuntime(
 
   const [target] = await registry.runtime(subject).describe();
   const hasConfigDir = entry.home?.variable !== undefined;
+  // The checks share one cache, since Copilot unpacks 235 MB into each new one.
+  const cache = join(tmpdir(), `understudy-check-${crypto.randomUUID()}`);
   function create({ baseUrl, apiKey, home }: ConformanceSetup): AgentRuntime {
     // A worker gives the CLI a scratch home of its own.
     if (target?.machine) return registry.runtime(subject, { baseUrl, apiKey });
     const configDir = hasConfigDir ? join(home, "config") : undefined;
-    return registry.runtime(subject, { baseUrl, apiKey, configDir, env: { HOME: home, USERPROFILE: home } });
+    const env = { HOME: home, USERPROFILE: home, XDG_CACHE_HOME: cache };
+    return registry.runtime(subject, { baseUrl, apiKey, configDir, env });
   }
 
   const { runtimeConformance } = await import("@understudy/testing");
@@ -38,15 +43,20 @@ export async function verifyRuntime(
     ...runtimeConformance(create, { quick: true, signal }),
     ...liveChecks.map(({ name, run }) => ({ name: `live: ${name}`, run })),
   ];
-  for (const { name: check, run } of checks) {
-    onCheck(check);
-    findings.push(
-      await run().then(
-        (remark): Finding => ({ subject, check, level: remark ? "warning" : "ok", message: remark }),
-        (error: unknown): Finding => ({ subject, check, level: "failed", message: messageOf(error) + advice }),
-      ),
-    );
-    signal.throwIfAborted();
+  await mkdir(cache, { mode: 0o700 });
+  try {
+    for (const { name: check, run } of checks) {
+      onCheck(check);
+      findings.push(
+        await run().then(
+          (remark): Finding => ({ subject, check, level: remark ? "warning" : "ok", message: remark }),
+          (error: unknown): Finding => ({ subject, check, level: "failed", message: messageOf(error) + advice }),
+        ),
+      );
+      signal.throwIfAborted();
+    }
+  } finally {
+    await rm(cache, { recursive: true, force: true });
   }
   return findings;
 }

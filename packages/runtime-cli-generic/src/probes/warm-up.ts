@@ -1,4 +1,5 @@
 import { existsSync, statSync } from "node:fs";
+import { inHome } from "@understudy/process/internal";
 import { resolveForCli } from "../account/home.ts";
 import { type ProbeTarget, runProbe } from "../account/run-probe.ts";
 import type { Cli } from "../driver/driver.ts";
@@ -9,9 +10,10 @@ const warmed = new Set<string>();
 export async function warmUp(cli: Cli, target: ProbeTarget): Promise<void> {
   const probe = cli.entry.probes?.warmUp;
   if (!probe || (probe.onlyWithLogin && !target.signIn.usesLogin)) return;
-  if (probe.leaves?.every((path) => existsSync(resolveForCli(path, cli.options)))) return;
-  const { HOME, XDG_CACHE_HOME } = { ...process.env, ...cli.options.env };
+  const home = resolveForCli("~", cli.options);
+  const onDisk = (path: string): string => inHome(path, home, { ...process.env, ...cli.options.env });
+  if (probe.leaves?.map(onDisk).every(existsSync)) return;
   const { path } = target.binary;
-  const key = JSON.stringify([path, statSync(path).ctimeMs, HOME, XDG_CACHE_HOME]);
+  const key = JSON.stringify([path, statSync(path).ctimeMs, (probe.unpacks ?? probe.leaves)?.map(onDisk) ?? home]);
   if (!warmed.has(key) && (await runProbe(cli, probe, target))?.code === 0) warmed.add(key);
 }
