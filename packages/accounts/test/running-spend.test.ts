@@ -117,7 +117,10 @@ test.each([
   ["no request as larger than the model's context", "read", 200_000, 400_000],
 ])("an estimate after 4 MB of tool output counts %s", async (_, name, contextTokens, inputTokens) => {
   const runtime = defineRuntime({
-    ...{ id: "quiet", ...priced, supports: { tools: true }, contextTokens: () => contextTokens },
+    id: "quiet",
+    ...priced,
+    supports: { tools: true },
+    contextTokens: () => contextTokens,
     async *run() {
       yield { type: "tool-call", id: "1", name, input: {} };
       yield { type: "tool-result", id: "1", output: "x".repeat(4e6) };

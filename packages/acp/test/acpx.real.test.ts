@@ -24,8 +24,11 @@ test("acpx holds a conversation in which Claude hits its limit and Codex finishe
     "I remember.",
   ]);
   const env = {
-    ...{ ...base, CLAUDE_CODE_OAUTH_TOKEN: "dummy-subscription-token", ANTHROPIC_BASE_URL: anthropic.url },
-    ...{ OPENAI_API_KEY: "dummy-key-for-tests", OPENAI_BASE_URL: `${openai.url}/v1` },
+    ...base,
+    CLAUDE_CODE_OAUTH_TOKEN: "dummy-subscription-token",
+    ANTHROPIC_BASE_URL: anthropic.url,
+    OPENAI_API_KEY: "dummy-key-for-tests",
+    OPENAI_BASE_URL: `${openai.url}/v1`,
   };
   // Each process's traffic is written down on its way.
   const command = `'${process.execPath}' '${BIN}' acp --runtime claude,codex`;

@@ -45,7 +45,12 @@ async function connect(agent, options = {}, answer = () => "allow_once") {
   const updates = (kind) =>
     received.flatMap(({ params }) => (params?.update?.sessionUpdate === kind ? params.update : []));
   return {
-    ...{ input, received, send, call, end, updates },
+    input,
+    received,
+    send,
+    call,
+    end,
+    updates,
     open: async (given = place) => (await call("session/new", given)).sessionId,
     prompt: (sessionId, ...prompt) => call("session/prompt", { sessionId, prompt }),
     said: () =>

@@ -34,10 +34,16 @@ export async function person() {
   vi.stubEnv("HOME", home);
   for (const variable of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]) vi.stubEnv(variable, undefined);
   const env = {
-    ...{ PATH: process.env.PATH, HOME: home, TERM: "xterm-256color" },
-    ...{ ANTHROPIC_BASE_URL: server.url, CLAUDE_CODE_OAUTH_TOKEN: "dummy-subscription-token" },
-    ...{ CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", CODEX_API_KEY: "dummy-key-for-tests" },
-    ...{ GOOGLE_GEMINI_BASE_URL: server.url, GEMINI_API_KEY: "dummy-key-for-tests", GEMINI_CLI_NO_RELAUNCH: "true" },
+    PATH: process.env.PATH,
+    HOME: home,
+    TERM: "xterm-256color",
+    ANTHROPIC_BASE_URL: server.url,
+    CLAUDE_CODE_OAUTH_TOKEN: "dummy-subscription-token",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CODEX_API_KEY: "dummy-key-for-tests",
+    GOOGLE_GEMINI_BASE_URL: server.url,
+    GEMINI_API_KEY: "dummy-key-for-tests",
+    GEMINI_CLI_NO_RELAUNCH: "true",
   };
 
   function write(path: string, text: string) {
@@ -124,7 +130,14 @@ export async function person() {
   }
 
   return {
-    ...{ home, cwd, outside, server, queued, run, codexServer, terminal },
+    home,
+    cwd,
+    outside,
+    server,
+    queued,
+    run,
+    codexServer,
+    terminal,
     /** One turn in print mode. */
     ask: (cli: string, prompt: string, flags: string[] = [], folder = cwd) =>
       run(cli, PRINT[cli](prompt, flags), folder),

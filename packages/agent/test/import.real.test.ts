@@ -15,7 +15,9 @@ async function imported(runtime: string, cwd: string, id?: string) {
   expect(warnings).toEqual([]);
   const calls = (session.work ?? []).flatMap(({ attempts }) => attempts.flatMap(({ toolCalls }) => toolCalls));
   return {
-    ...{ ...rest, id: session.id, texts: session.transcript.map(({ text }) => text) },
+    ...rest,
+    id: session.id,
+    texts: session.transcript.map(({ text }) => text),
     calls: calls.map(({ name, input, status }) => `${/echo \w+/.exec(JSON.stringify(input))?.[0] ?? name} ${status}`),
   };
 }

@@ -10,7 +10,10 @@ import { codesOf, machine, serve } from "./support/machine.ts";
 
 const STORED = readFileSync(new URL("fixtures/models-v1.json", import.meta.url), "utf8");
 const GROK_99 = {
-  ...{ id: "grok-99", name: "Grok 99", tool_call: true, limit: { context: 5000, output: 1000 } },
+  id: "grok-99",
+  name: "Grok 99",
+  tool_call: true,
+  limit: { context: 5000, output: 1000 },
   reasoning_options: [{ type: "effort", values: ["none", "low", "high"] }],
   modalities: { input: ["text", "image"], output: ["text"] },
   cost: {

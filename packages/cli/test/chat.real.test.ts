@@ -12,8 +12,10 @@ async function machine(claudeScript, codexScript = ["Done."]) {
   const folders = shell({ UNDERSTUDY_PATH: undefined });
   const [anthropic, openai] = [await serve(claudeScript(folders.workspace)), await serve(codexScript)];
   const env = {
-    ...{ ANTHROPIC_API_KEY: "dummy-key-for-tests", ANTHROPIC_BASE_URL: anthropic.url },
-    ...{ OPENAI_API_KEY: "dummy-key-for-tests", OPENAI_BASE_URL: `${openai.url}/v1` },
+    ANTHROPIC_API_KEY: "dummy-key-for-tests",
+    ANTHROPIC_BASE_URL: anthropic.url,
+    OPENAI_API_KEY: "dummy-key-for-tests",
+    OPENAI_BASE_URL: `${openai.url}/v1`,
   };
   return { ...folders, anthropic, openai, env: { ...folders.env, ...env } };
 }

@@ -29,8 +29,10 @@ function person(anthropic, openai) {
     UNDERSTUDY_PATH: dirname(binaryOf("claude")),
     AGENT_HARNESS_CHAIN: "claude,codex",
     TERM: "xterm-256color",
-    ...{ ANTHROPIC_BASE_URL: anthropic.url, CLAUDE_CODE_OAUTH_TOKEN: "dummy-subscription-token" },
-    ...{ OPENAI_BASE_URL: `${openai.url}/v1`, CODEX_API_KEY: "dummy-key-for-tests" },
+    ANTHROPIC_BASE_URL: anthropic.url,
+    CLAUDE_CODE_OAUTH_TOKEN: "dummy-subscription-token",
+    OPENAI_BASE_URL: `${openai.url}/v1`,
+    CODEX_API_KEY: "dummy-key-for-tests",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   });
   const cwd = user.workspace;

@@ -4,7 +4,9 @@ import { shell } from "./shell.ts";
 
 const answer = { message: { content: [{ type: "text", text: "Done." }] } };
 const limit = (resetsAt) => ({
-  ...{ isApiErrorMessage: true, apiError: "usage_limit_reached", message: { content: [] } },
+  isApiErrorMessage: true,
+  apiError: "usage_limit_reached",
+  message: { content: [] },
   apiErrorParams: { rate_limit_info: { resetsAt } },
 });
 

@@ -41,7 +41,12 @@ export function shell(baseEnv: Options["env"] = {}) {
 
   const understudy = (args: readonly string[], options?: Options) => start(args, options).result;
   return {
-    ...{ ...folders, bin, env, start, write, understudy },
+    ...folders,
+    bin,
+    env,
+    start,
+    write,
+    understudy,
     json: async (args: readonly string[], options?: Options) =>
       JSON.parse((await understudy([...args, "--json"], options)).stdout),
     /** Puts a Node program among the agents. */

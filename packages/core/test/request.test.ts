@@ -179,7 +179,9 @@ describe("cost", () => {
   test("a reply whose input spends the cap may finish, and one that calls a tool is the last", async () => {
     function replies(lastEvent: TurnEvent) {
       const report = (requestId: string, inputTokens: number, isPartial: boolean): TurnEvent => ({
-        ...{ type: "usage", requestId, isPartial },
+        type: "usage",
+        requestId,
+        isPartial,
         usage: { inputTokens, outputTokens: isPartial ? 0 : 100_000 },
       });
       async function* run() {

@@ -220,7 +220,10 @@ test("a version 1 journal opens whole: one run crashed, and one finished", async
   const runtime = answers("c");
   const chain = failover([runtime], { store: await fixtureStore() });
   expect(await chain.execute({ prompt, runId: "finished" })).toMatchObject({
-    ...{ text: "Done.", runtime: "b", costUsd: 0.75, toolCalls: [{ ...deploy, status: "completed" }] },
+    text: "Done.",
+    runtime: "b",
+    costUsd: 0.75,
+    toolCalls: [{ ...deploy, status: "completed" }],
     session: { vendor: { id: "s-1" } },
   });
   expect(outcomesOf(await chain.execute({ prompt, runId: "crashed" }))).toEqual(["a failed", "c succeeded"]);

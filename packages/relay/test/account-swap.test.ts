@@ -28,7 +28,11 @@ async function rig(script, { accounts = [{ id: "a" }, { id: "b" }], pool, chain,
   onTestFinished(() => server.close().then(() => rmSync(cwd, { recursive: true })));
   writeFileSync(join(cwd, "cli.mjs"), CLI);
   const entry = {
-    ...{ id: "toy", provider: "openai", binary: process.execPath, args: ["cli.mjs"], features: { baseUrl: true } },
+    id: "toy",
+    provider: "openai",
+    binary: process.execPath,
+    args: ["cli.mjs"],
+    features: { baseUrl: true },
     auth: { keyVariable: "KEY", baseUrlVariable: "URL", tokenVariable: "TOKEN" },
   };
   const prices = { m: { input: 1, output: 1 } };
@@ -41,7 +45,9 @@ async function rig(script, { accounts = [{ id: "a" }, { id: "b" }], pool, chain,
   const owner = accountPool({ accounts: members, ...pool });
   const agent = rotate(runtime, { accounts: owner, ...chain });
   return {
-    ...{ agent, runtime, cwd },
+    agent,
+    runtime,
+    cwd,
     run: (request, on = agent) =>
       on.execute({ prompt: "Go.", cwd, permission: "full-access", ...request }).catch((error) => error),
     keys: () => server.requests.map(({ apiKey }) => apiKey.slice(4)).join(""),

@@ -51,7 +51,9 @@ describe.each(Object.entries({ claude, codex }))("%s", (id, create) => {
     const execute = vi.fn(() => "The tool answered.");
     server.play([{ call: { shell } }, { call: { tool: "lookup" } }, "Done."]);
     const { warnings } = await runtime.execute({
-      ...{ prompt: "Install it.", cwd, confine: { hosts: ["localhost", `127.0.0.1:${port}`] } },
+      prompt: "Install it.",
+      cwd,
+      confine: { hosts: ["localhost", `127.0.0.1:${port}`] },
       tools: {
         lookup: {
           description: "Looks up.",

@@ -18,8 +18,15 @@ async function relayTo(endpoint, overrides = {}) {
   const relay = await openRelay({ runtime: "test", provider: "test", endpoint });
   onTestFinished(relay.close);
   const run = {
-    ...{ key: KEY, admit: async () => true, refused: vi.fn(async () => false) },
-    ...{ announced: vi.fn(), failed: vi.fn(), answering: vi.fn(), spent: vi.fn(), ended: vi.fn(), ...overrides },
+    key: KEY,
+    admit: async () => true,
+    refused: vi.fn(async () => false),
+    announced: vi.fn(),
+    failed: vi.fn(),
+    answering: vi.fn(),
+    spent: vi.fn(),
+    ended: vi.fn(),
+    ...overrides,
   };
   const endRun = relay.serve(run);
   /** Through node:http, since fetch would tidy the path. */

@@ -30,7 +30,10 @@ export function agy(recording: Recording = {}, options: AntigravityOptions = {})
   vi.stubEnv("PATH", root);
   for (const name of ["GEMINI_API_KEY", "GOOGLE_API_KEY"]) vi.stubEnv(name, undefined);
   return {
-    ...{ ...replayed, home, file, temporary },
+    ...replayed,
+    home,
+    file,
+    temporary,
     settings: () => JSON.parse(readFileSync(file, "utf8")),
     save(content: unknown) {
       mkdirSync(home, { recursive: true });

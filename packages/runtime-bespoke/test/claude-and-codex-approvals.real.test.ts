@@ -48,7 +48,8 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     replies.push({ call: { shell: "touch denied" } }, ...editOf(vendor, cwd), { call: { shell: "touch allowed" } });
     const asked: PendingCall[] = [];
     const run = runtime.stream({
-      ...{ prompt, cwd },
+      prompt,
+      cwd,
       approve(call) {
         asked.push(call);
         if (call.action.kind === "edit") expect(readFileSync(join(cwd, "a.txt"), "utf8")).toBe("one\ntwo\n");
@@ -112,7 +113,8 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     );
     const asked: string[] = [];
     const { toolCalls } = await runtime.execute({
-      ...{ prompt, cwd },
+      prompt,
+      cwd,
       tools: { deploy: defineTool({ description: "Deploys.", input: z.object({}), execute: () => "deployed" }) },
       mcpServers: { pad: { command: process.execPath, args: ["-e", NOTING_SERVER, notes] } },
       approve: ({ name, input }) =>

@@ -281,7 +281,10 @@ describe.each(["gemini", "grok"] as const)("%s", (vendor) => {
     writeFileSync(planted, scales.token);
     server.play([{ call: { shell: "touch made" } }, { call: { server: "scales", tool: "weigh", input: {} } }, "Done."]);
     await runtime.execute({
-      ...{ prompt: "Weigh it.", cwd, permission: "full-access", builtinTools: false },
+      prompt: "Weigh it.",
+      cwd,
+      permission: "full-access",
+      builtinTools: false,
       history: [{ role: "user", text: "Remember plums." }],
       mcpServers: { scales: { url: scales.url, headers: { Authorization: `Bearer ${scales.token}` } } },
     });

@@ -42,8 +42,13 @@ function decoding(vendor: Vendor, rerun = false) {
   const note = (name: string) => (value?: unknown) => void told.push([name, value]);
   const [emit, retrying, responding, fail, finished] = ["emit", "retrying", "responding", "fail", "finished"].map(note);
   const turn = {
-    ...{ entry: CATALOG[vendor], request: {}, access: { permission: "full-access" }, tmp: "/nowhere", rerun },
-    ...{ warn: note("warn"), defer() {} },
+    entry: CATALOG[vendor],
+    request: {},
+    access: { permission: "full-access" },
+    tmp: "/nowhere",
+    rerun,
+    warn: note("warn"),
+    defer() {},
   } as unknown as CliTurn;
   const report = { emit, retrying, responding, fail, finished } as Report;
   return { told, decoder: new DECODERS[vendor](turn, report, undefined) };

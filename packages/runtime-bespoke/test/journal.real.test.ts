@@ -41,8 +41,12 @@ test.each([
 ])("after kill -9 under Claude, the same command with %s tells Codex", async (...flag) => {
   const { home, cwd, anthropic, openai } = await pair([migration, { delayMs: Infinity }], ["Done."]);
   const env = {
-    ...{ PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: anthropic.url },
-    ...{ OPENAI_API_KEY: API_KEY, OPENAI_BASE_URL: `${openai.url}/v1` },
+    PATH: process.env.PATH,
+    HOME: home,
+    ANTHROPIC_API_KEY: API_KEY,
+    ANTHROPIC_BASE_URL: anthropic.url,
+    OPENAI_API_KEY: API_KEY,
+    OPENAI_BASE_URL: `${openai.url}/v1`,
   };
   const start = (runtime) =>
     spawn(process.execPath, [BIN, "run", "Migrate.", "--runtime", runtime, ...flag], { cwd, env, stdio: "ignore" });

@@ -52,8 +52,12 @@ export const LOGINS = {
     login: ({ access, refresh, expiresAt }: Tokens) => ({
       [`${GROK_CLIENT.oidc_issuer}::${GROK_CLIENT.oidc_client_id}`]: {
         ...GROK_CLIENT,
-        ...{ auth_mode: "oidc", user_id: "mine", key: access, refresh_token: refresh },
-        ...{ create_time: iso(expiresAt - 3_600_000), expires_at: iso(expiresAt) },
+        auth_mode: "oidc",
+        user_id: "mine",
+        key: access,
+        refresh_token: refresh,
+        create_time: iso(expiresAt - 3_600_000),
+        expires_at: iso(expiresAt),
       },
     }),
   },

@@ -47,7 +47,11 @@ function setUp(options: CliOptions = {}) {
     },
   };
   const entry = {
-    ...{ id: "fake", binary, args: [], provider: "openai", auth: { keyVariable: "FAKE_KEY" } },
+    id: "fake",
+    binary,
+    args: [],
+    provider: "openai",
+    auth: { keyVariable: "FAKE_KEY" },
     features: { resume: true, system: true, mcp: true, usage: "live" },
     permissions: { "read-only": ["native"], "workspace-write": ["native"] },
   } as const;

@@ -5,7 +5,9 @@ const update = (sessionUpdate, fields) => ({
 const chunk = (text) => update("agent_message_chunk", { content: { type: "text", text } });
 const said = (text, fields = {}) => ({ type: "assistant", message: { content: [{ type: "text", text }] }, ...fields });
 const read = (subtype, result?) => ({
-  ...{ type: "tool_call", subtype, call_id: "t\n1" },
+  type: "tool_call",
+  subtype,
+  call_id: "t\n1",
   tool_call: { toolCallId: "t1", readToolCall: { args: { path: "a.txt" }, result } },
 });
 const message = (text) => ({ type: "message", role: "assistant", content: [{ type: "text", text }] });
@@ -34,7 +36,10 @@ export const DOCUMENTED = {
     said("hi.", { timestamp_ms: 4 }),
     said("It says hi."),
     {
-      ...{ type: "result", is_error: false, result: "Looking.It says hi.", session_id: "s1" },
+      type: "result",
+      is_error: false,
+      result: "Looking.It says hi.",
+      session_id: "s1",
       usage: { inputTokens: 50, outputTokens: 9, cacheReadTokens: 30, cacheWriteTokens: 0 },
     },
   ],

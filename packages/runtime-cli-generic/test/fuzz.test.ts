@@ -32,7 +32,10 @@ function decode(entry: CatalogEntry, chunks: readonly Uint8Array[]) {
     (...values: unknown[]) =>
       void told.push([what, ...values]);
   const report = {
-    ...{ emit: note("emit"), retrying: note("retrying"), responding: note("responding"), finished: note("finished") },
+    emit: note("emit"),
+    retrying: note("retrying"),
+    responding: note("responding"),
+    finished: note("finished"),
     fail: (failure) => Object.assign(state, { failure }),
   };
   const onlyStdout = { ...entry, output: { ...entry.output, watch: undefined, file: undefined } };

@@ -184,7 +184,10 @@ describe("a thirteenth CLI", () => {
     expect(first.start.args).toEqual(["run", "--system=Be brief.", "--effort", "high", "--approve-all"]);
     expect(first.start.env.ACME_API_KEY).toBe(apiKey);
     expect(first.response).toMatchObject({
-      ...{ text: "Done.", runtime: "acme", effort: "high", usage: { inputTokens: 7 } },
+      text: "Done.",
+      runtime: "acme",
+      effort: "high",
+      usage: { inputTokens: 7 },
       toolCalls: [{ name: "edit", status: "completed" }],
     });
 

@@ -76,7 +76,10 @@ export function replay(cli: string | Partial<CatalogEntry>, recording: Recording
       .filter(Boolean)
       .map((line) => JSON.parse(line));
   return {
-    ...{ root, cwd, runtime, starts },
+    root,
+    cwd,
+    runtime,
+    starts,
     /** With full access unless the request says otherwise, so that no OS sandbox is needed. */
     async run(request: Partial<AgentRequest<unknown>> = {}) {
       const outcome = await collect(runtime.stream({ prompt: "Hello", cwd, permission: "full-access", ...request }));

@@ -196,7 +196,8 @@ describe("trustWorkspace", () => {
       mcpServers: {
         "my db": { command: "${PROGRAM:-db}", args: ["--port", 5432], env: { DB_TOKEN: "${RULES_TOKEN}" } },
         unset: { type: "http", url: "${RULES_UNSET}" },
-        ...{ off: { command: "x" }, denied: { command: "x" } },
+        off: { command: "x" },
+        denied: { command: "x" },
       },
     },
   };

@@ -20,7 +20,11 @@ describe.each(INSTALLED)("%s", (id) => {
     });
     const system = '--- Answer as "Ada" $HOME {env:HOME} {{model}}';
     const response = await runtime.execute({
-      ...{ prompt: "Name the colour.", system, cwd: workspace, permission: "read-only", effort: "high" },
+      prompt: "Name the colour.",
+      system,
+      cwd: workspace,
+      permission: "read-only",
+      effort: "high",
       history: [
         { role: "user", text: "My name is Grace." },
         { role: "assistant", text: "Noted." },

@@ -9,8 +9,12 @@ const acme = {
   auth: { keyVariable: "ACME_API_KEY", baseUrlVariable: "ACME_URL" },
   login: { flow: "browser", args: ["login"] },
   home: {
-    ...{ path: "~/.acme", variable: "ACME_HOME", private: true },
-    ...{ login: ["login.json"], settings: ["settings.json"], sessions: ["sessions/"] },
+    path: "~/.acme",
+    variable: "ACME_HOME",
+    private: true,
+    login: ["login.json"],
+    settings: ["settings.json"],
+    sessions: ["sessions/"],
   },
   args: ["--resume", "{{session}}"],
 } as const;

@@ -15,7 +15,10 @@ const BODIES = {
     usage: { input_tokens: 0, output_tokens: 0, ...usage },
   }),
   responses: (usage, { output = [], ...fields } = {}) => ({
-    ...{ object: "response", status: "completed", usage: { input_tokens: 0, output_tokens: 0, ...usage }, ...fields },
+    object: "response",
+    status: "completed",
+    usage: { input_tokens: 0, output_tokens: 0, ...usage },
+    ...fields,
     output: [...output, { type: "message", content: [{ type: "output_text", text: "Hi." }] }],
   }),
   chat: (usage, fields?) => ({

@@ -135,15 +135,13 @@ export function afterFailure(
   const { state, retryAt, probeAt } = cooldownFor(failure, failures, now);
   const next: HealthRecord = compact({
     version: 1,
-    ...{
-      state,
-      retryAt,
-      probeAt,
-      failures,
-      scope,
-      kind: error.kind,
-      message: truncate(error.message, MAX_MESSAGE_LENGTH),
-    },
+    state,
+    retryAt,
+    probeAt,
+    failures,
+    scope,
+    kind: error.kind,
+    message: truncate(error.message, MAX_MESSAGE_LENGTH),
     runtime: target.runtime,
     provider: target.provider,
     endpoint: target.endpoint,
