@@ -216,6 +216,20 @@ describe("a rollback", () => {
     });
   });
 
+  test("says that edits in the project's other folders stay", async () => {
+    const other = repository({ b: "1" });
+    const first = agent("first", [`echo 2 | tee a ${other}/b`, LIMIT]);
+    const response = await failover([first, agent("next", `cat a ${other}/b`)], rollback).execute({
+      prompt,
+      cwd: repository({ a: "1" }),
+      additionalDirectories: [other],
+    });
+    expect(response).toMatchObject({
+      text: "12\n",
+      warnings: [{ code: "rollback_incomplete", message: expect.stringContaining("additionalDirectories") }],
+    });
+  });
+
   test("that meets another writer stops every chain, and touches nothing", async () => {
     const cwd = repository({});
     const first = scriptedRuntime(async () => {

@@ -32,6 +32,7 @@ export async function rollBack({ run }: ChainRun<unknown>, start: number, failur
   const left = [
     omitted.length > 0 && `${named(omitted)}, too large, closed or perhaps in use`,
     !isComplete && "any changes in folders too large or closed to check",
+    run.request.additionalDirectories?.length && "any edits in additionalDirectories",
     hasNewCommits && "the agent's commits or its change of branch",
     isIndexLeft && "what the agent staged, as Git's index is locked",
   ].filter(Boolean);
