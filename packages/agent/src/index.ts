@@ -14,4 +14,5 @@ export { type ImportOptions, importSession } from "./import/import-session.ts";
 export type { InstallEvent, InstallOptions, InstallPlan, InstallResult } from "./install/definition.ts";
 export type { ApiKeyHint, Login, LoginEvent, LoginOptions, LoginPlan } from "./login/definition.ts";
 export { createRegistry } from "./registry/create-registry.ts";
-export type { ChainMember, Registry, RegistryOptions, RuntimeName, RuntimeSettings } from "./registry/definition.ts";
+export type { ChainMember, Registry, RegistryOptions, RuntimeSettings } from "./registry/definition.ts";
+export type { RuntimeName } from "./registry/runtime-name.ts";

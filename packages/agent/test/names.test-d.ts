@@ -1,11 +1,14 @@
 // The compiler is the test: `npm run typecheck` fails when a line marked as an error compiles.
 import { type Account, accountPool, rotate } from "@understudy/accounts";
-import type { Home } from "@understudy/agent";
+import type { ChainMember, Home, Registry, RuntimeName } from "@understudy/agent";
 import { genericCli } from "@understudy/runtime-cli-generic";
 
 declare const fromOutside: string;
 declare const stored: Account[];
 declare const home: Home;
+declare const registry: Registry;
+declare const name: RuntimeName;
+declare const members: ChainMember[];
 const key = { id: "work", apiKey: "dummy" };
 
 const qwen = genericCli("qwen");
@@ -27,3 +30,17 @@ pool.add({ ...key, provider: "opnai" });
 rotate(qwen, { accounts: [{ ...key, provider: "qwne" }] });
 // @ts-expect-error A misspelt provider.
 void home.addAccount({ ...key, provider: "opnai" });
+
+void registry.chain();
+void registry.chain(members);
+void registry.chain(["claude", "Codex", "groq", "agy", "mine", fromOutside, name, { id: "grok", effort: "high" }]);
+void registry.install(["kimi", "kiro"]);
+registry.runtime("code" as string);
+// @ts-expect-error Two letters are swapped.
+void registry.chain(["codex", "cluade"]);
+// @ts-expect-error The same, with settings.
+void registry.chain(["codex", { id: "Cluade", effort: "high" }]);
+// @ts-expect-error The last letter is missing.
+registry.runtime("claud");
+// @ts-expect-error A letter in the middle is missing.
+void registry.install(["gemni"]);

@@ -1,10 +1,10 @@
 import type { AccountPool } from "@understudy/accounts";
 import type { AgentRuntime, Chain, ModelInfo, StateStore, Warning } from "@understudy/core";
-import type { CatalogEntry, RuntimeId } from "@understudy/core/catalog";
+import type { CatalogEntry } from "@understudy/core/catalog";
 import type { FailoverOptions } from "@understudy/failover";
 import type { AntigravityOptions, CodexOptions } from "@understudy/runtime-bespoke";
 import type { Machine } from "@understudy/runtime-cli-generic";
-import type { OpenaiCompatOptions, PresetId } from "@understudy/runtime-openai-compat";
+import type { OpenaiCompatOptions } from "@understudy/runtime-openai-compat";
 import type {
   DetectOptions,
   InferredModel,
@@ -14,6 +14,7 @@ import type {
 } from "../discovery/definition.ts";
 import type { InstallOptions, InstallPlan, InstallResult } from "../install/definition.ts";
 import type { Login, LoginOptions, LoginPlan } from "../login/definition.ts";
+import type { CheckedName, RuntimeName } from "./runtime-name.ts";
 
 /** The options of any runtime's factory. Each runtime reads its own. */
 export interface RuntimeSettings extends AntigravityOptions, CodexOptions, OpenaiCompatOptions {
@@ -21,15 +22,9 @@ export interface RuntimeSettings extends AntigravityOptions, CodexOptions, Opena
   readonly useAccounts?: boolean | undefined;
 }
 
-/** A runtime's id. The built-in ones complete in an editor, and an alias or an id of your own is as good. */
-export type RuntimeName =
-  | RuntimeId
-  | `${"anthropic" | "openai" | "gemini" | "qwen"}_api`
-  | Exclude<PresetId, "openai" | "qwen">
-  | (string & {});
-
 /** A runtime's id or alias, alone or with its settings. */
-export type ChainMember = RuntimeName | (Omit<RuntimeSettings, "id"> & { readonly id: RuntimeName });
+export type ChainMember<Id extends RuntimeName = RuntimeName> =
+  CheckedName<Id> | (Omit<RuntimeSettings, "id"> & { readonly id: CheckedName<Id> });
 
 export interface RegistryOptions {
   /** Keeps health, spend and the discovery cache. Default: this registry's memory. */
@@ -62,24 +57,24 @@ export interface Registry {
   readonly warnings: readonly Warning[];
   /** The status of each of `entries`, all probed at once. Spends no tokens. */
   detect(options?: DetectOptions): Promise<RuntimeReport[]>;
-  status(id: RuntimeName, options?: StatusOptions): Promise<RuntimeReport>;
+  status<Id extends RuntimeName>(id: CheckedName<Id>, options?: StatusOptions): Promise<RuntimeReport>;
   /** The runtime's own list where it gives one, else the catalog's. Each model says which in `source`. */
-  models(id: RuntimeName, options?: ModelsOptions): Promise<ModelInfo[]>;
+  models<Id extends RuntimeName>(id: CheckedName<Id>, options?: ModelsOptions): Promise<ModelInfo[]>;
   /** Who serves a model id, or `undefined` when nobody claims it. */
   infer(model: string): InferredModel | undefined;
   /** One runtime on its own credential: no accounts, health or metering. */
-  runtime(id: RuntimeName, settings?: RuntimeSettings): AgentRuntime;
+  runtime<Id extends RuntimeName>(id: CheckedName<Id>, settings?: RuntimeSettings): AgentRuntime;
   /**
    * A failover chain on the registry's store and accounts. With no members: `AGENT_HARNESS_CHAIN`, else the installed
    * CLIs that have a credential and are neither opt-in nor deprecated. Rejects `unavailable` when there is none.
    */
-  chain(members?: readonly ChainMember[], options?: FailoverOptions): Promise<Chain>;
+  chain<Id extends RuntimeName>(members?: readonly ChainMember<Id>[], options?: FailoverOptions): Promise<Chain>;
   /** What `install` would do. Runs nothing. */
-  installPlan(id: RuntimeName, options?: Pick<InstallOptions, "prefix">): InstallPlan;
+  installPlan<Id extends RuntimeName>(id: CheckedName<Id>, options?: Pick<InstallOptions, "prefix">): InstallPlan;
   /** Installs one after another and says what landed. A failure is a result; only an abort rejects. */
-  install(ids: readonly RuntimeName[], options?: InstallOptions): Promise<InstallResult[]>;
+  install<Id extends RuntimeName>(ids: readonly CheckedName<Id>[], options?: InstallOptions): Promise<InstallResult[]>;
   /** What `login` would do, and how to use an API key instead. Runs nothing. */
-  loginPlan(id: RuntimeName): LoginPlan;
+  loginPlan<Id extends RuntimeName>(id: CheckedName<Id>): LoginPlan;
   /** Drives the CLI's own sign-in. It starts when you iterate. */
-  login(id: RuntimeName, options?: LoginOptions): Login;
+  login<Id extends RuntimeName>(id: CheckedName<Id>, options?: LoginOptions): Login;
 }
