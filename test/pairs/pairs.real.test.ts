@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { SCRATCH_PARENT } from "../../scripts/real/environment.mjs";
 import { cache } from "../../scripts/real/paths.mjs";
 import { binaryOf, CLIS } from "../real/harness.ts";
-import { IS_WHOLE_MATRIX, SLOW_CLIS } from "../real/matrix.ts";
+import { IS_WHOLE_MATRIX, QUICK_CLIS } from "../real/matrix.ts";
 import { PAIRS, type Plan, planFrom } from "./plan.ts";
 
 const SEEDS = Number(process.env.UNDERSTUDY_TEST_SEEDS ?? (IS_WHOLE_MATRIX ? 180 : 36));
@@ -48,7 +48,6 @@ describe("a planted bug", () => {
 
 // These follow the real CLIs' seeds, so that each pair meets another fault.
 const scripted = Array.from({ length: SEEDS }, (_, index) => planFrom(PAIRS.length + index));
-const QUICK_CLIS = CLIS.filter((id) => !SLOW_CLIS.includes(id));
 const real = PAIRS.map((_, seed) => {
   const clis = IS_WHOLE_MATRIX || seed < CLIS.length ? CLIS : QUICK_CLIS;
   const cli = clis[seed % clis.length];

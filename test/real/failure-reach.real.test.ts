@@ -3,7 +3,8 @@ import { claude, codex, gemini, grok } from "@understudy/runtime-bespoke";
 import { genericCli } from "@understudy/runtime-cli-generic";
 import { scriptedRuntime, scriptedServer } from "@understudy/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CLIS, scratch } from "./harness.ts";
+import { scratch } from "./harness.ts";
+import { quickAnd } from "./matrix.ts";
 
 const HOUR = 3_600_000;
 const BESPOKE = { claude, codex, gemini, grok };
@@ -29,7 +30,7 @@ const failedStream = (code: string) => ({
   body: `event: response.failed\ndata: ${JSON.stringify({ type: "response.failed", response: { id: "r", error: { code, message: "" } } })}\n\n`,
 });
 
-test.for(CLIS)("%s: a firewall's page blocks no key", async (id) => {
+test.for(quickAnd("qwen"))("%s: a firewall's page blocks no key", async (id) => {
   const body = "<!DOCTYPE html><html><head><title>Access denied</title></head><body>Rule 7</body></html>";
   const { error, state } = await inChain(id, { status: 403, headers: { "content-type": "text/html" }, body });
   expect(state, error.message).not.toBe("blocked");

@@ -3,13 +3,14 @@ import { genericCli } from "@understudy/runtime-cli-generic";
 import { runtimeConformance } from "@understudy/testing";
 import { afterAll, describe, expect, test } from "vitest";
 import { startSshMachine } from "../../scripts/real/ssh-machine.mjs";
+import { withAllGuards } from "./conformance.ts";
 import { CLIS } from "./harness.ts";
-import { IS_WHOLE_MATRIX, shareOf } from "./matrix.ts";
+import { IS_WHOLE_MATRIX, QUICK_CLIS, shareOf } from "./matrix.ts";
 
 const { machine, stop } = await startSshMachine();
 afterAll(stop);
 
-const IN_FULL = ["claude", "codex", "grok", ...(IS_WHOLE_MATRIX ? ["copilot"] : [])];
+const IN_FULL = [...QUICK_CLIS, ...(IS_WHOLE_MATRIX ? ["copilot"] : [])];
 /** The checks of the two-way path alone. The levels are the same code in both modes, and are checked in both locally. */
 const TWO_WAY = /^(asks|takes a steering|starts no MCP|ends the run|resumes)/;
 
@@ -26,5 +27,7 @@ describe.each(CLIS)("%s behind sshd", (id) => {
     ...runtimeConformance(create({}), { quick: !isInFull }),
     ...twoWay.filter(({ name }) => TWO_WAY.test(name)).map(({ name, run }) => ({ name: `two-way: ${name}`, run })),
   ];
-  for (const { name, run } of shareOf(id, checks)) test(name, async () => expect(await run()).toBeUndefined());
+  // The way to a worker is the same code for every CLI, so here the quick ones share cases too.
+  for (const { name, run } of shareOf(id, withAllGuards(id, checks, QUICK_CLIS)))
+    test(name, async () => expect(await run()).toBeUndefined());
 });

@@ -5,6 +5,7 @@ import { genericCli } from "@understudy/runtime-cli-generic";
 import { runtimeConformance } from "@understudy/testing";
 import { describe, expect, test, vi } from "vitest";
 import { binaryOf, pathWithoutSandbox, scratch } from "../../../test/real/harness.ts";
+import { quickAnd } from "../../../test/real/matrix.ts";
 import { ACP_AGENTS, acpAgent, editCall, planCall } from "./acp-agents.ts";
 
 const PLAN = [
@@ -24,55 +25,57 @@ async function collect(run) {
 }
 
 describe.each(ACP_AGENTS)("%s", (id) => {
-  test("tells actions, plans and usage in both modes, in one session", { timeout: 300_000 }, async () => {
-    const { runtime, server, cwd } = await acpAgent(id, ["unused"]);
-    const file = join(cwd, "a.txt");
-    const calls = [planCall(id), { read: file }, editCall(id, file), { shell: "touch made" }];
-    const asked = [];
-    const approve = ({ action }) => asked.push(action) > 0;
-    let session: unknown;
+  if (quickAnd("qwen").includes(id))
+    test("tells actions, plans and usage in both modes, in one session", { timeout: 300_000 }, async () => {
+      const { runtime, server, cwd } = await acpAgent(id, ["unused"]);
+      const file = join(cwd, "a.txt");
+      const calls = [planCall(id), { read: file }, editCall(id, file), { shell: "touch made" }];
+      const asked = [];
+      const approve = ({ action }) => asked.push(action) > 0;
+      let session: unknown;
 
-    for (const [index, mode] of [{}, { approve, effort: "low", system: "Be a joiner." }, {}].entries()) {
-      const isLast = index === 2;
-      writeFileSync(file, "one\ntwo\nthree\n");
-      // Copilot's list outlives the turn, and its ids are unique.
-      const again =
-        id === "copilot" && index === 1
-          ? [{ name: "sql", input: { description: "Clear", query: "DELETE FROM todos" } }]
-          : [];
-      const steps = isLast ? [] : [...again, ...calls];
-      server.play([...steps.map((call) => ({ call })), `Answer ${index}.`]);
-      const { response, of } = await collect(
-        runtime.stream({ prompt: "Work.", cwd, session, system: "Be a joiner.", ...mode }),
-      );
-      session = response.session;
+      for (const [index, mode] of [{}, { approve, effort: "low", system: "Be a joiner." }, {}].entries()) {
+        const isLast = index === 2;
+        writeFileSync(file, "one\ntwo\nthree\n");
+        // Copilot's list outlives the turn, and its ids are unique.
+        const again =
+          id === "copilot" && index === 1
+            ? [{ name: "sql", input: { description: "Clear", query: "DELETE FROM todos" } }]
+            : [];
+        const steps = isLast ? [] : [...again, ...calls];
+        server.play([...steps.map((call) => ({ call })), `Answer ${index}.`]);
+        const { response, of } = await collect(
+          runtime.stream({ prompt: "Work.", cwd, session, system: "Be a joiner.", ...mode }),
+        );
+        session = response.session;
 
-      expect(response.text).toBe(`Answer ${index}.`);
-      expect(response.usage).toMatchObject({
-        inputTokens: 100 * (steps.length + 1),
-        outputTokens: 20 * (steps.length + 1),
-      });
-      const [first] = server.requests;
-      expect(JSON.stringify(first.body)).toContain("Be a joiner.");
-      if (index > 0) expect(first.messages).toContainEqual({ role: "assistant", text: `Answer ${index - 1}.` });
-      if (index === 1 && id !== "gemini" && id !== "kimi") expect(JSON.stringify(first.body)).toMatch(/effort":"low"/);
-      if (isLast) break;
-      expect(of("plan").at(-1)?.steps).toEqual(PLAN);
-      expect(
-        of("tool-call")
-          .slice(-3)
-          .map(({ action }) => action),
-      ).toEqual([
-        { kind: "read", paths: [file] },
-        { kind: "edit", paths: [file], diff: expect.stringContaining("-two\n+2\n") },
+        expect(response.text).toBe(`Answer ${index}.`);
+        expect(response.usage).toMatchObject({
+          inputTokens: 100 * (steps.length + 1),
+          outputTokens: 20 * (steps.length + 1),
+        });
+        const [first] = server.requests;
+        expect(JSON.stringify(first.body)).toContain("Be a joiner.");
+        if (index > 0) expect(first.messages).toContainEqual({ role: "assistant", text: `Answer ${index - 1}.` });
+        if (index === 1 && id !== "gemini" && id !== "kimi")
+          expect(JSON.stringify(first.body)).toMatch(/effort":"low"/);
+        if (isLast) break;
+        expect(of("plan").at(-1)?.steps).toEqual(PLAN);
+        expect(
+          of("tool-call")
+            .slice(-3)
+            .map(({ action }) => action),
+        ).toEqual([
+          { kind: "read", paths: [file] },
+          { kind: "edit", paths: [file], diff: expect.stringContaining("-two\n+2\n") },
+          { kind: "shell", command: "touch made" },
+        ]);
+      }
+      expect(asked).toEqual([
+        { kind: "edit", paths: [file], diff: expect.stringContaining("@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n") },
         { kind: "shell", command: "touch made" },
       ]);
-    }
-    expect(asked).toEqual([
-      { kind: "edit", paths: [file], diff: expect.stringContaining("@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n") },
-      { kind: "shell", command: "touch made" },
-    ]);
-  });
+    });
 
   test("at read-only with no approve: plans, retries, writes nothing in a loaded session, and fails when cut off", {
     timeout: 300_000,
@@ -104,16 +107,17 @@ describe.each(ACP_AGENTS)("%s", (id) => {
     await expect(runtime.execute({ prompt: "More.", cwd, session })).rejects.toMatchObject({ kind: "protocol" });
   });
 
-  test("keeps its process after a command, and takes an image on it", async () => {
-    const script = [{ call: { shell: "echo $TMPDIR" } }, "Done."];
-    const { runtime, server, cwd } = await acpAgent(id, script, { keepAliveMs: 60_000 });
-    const { session } = await runtime.execute({ prompt: "Look.", cwd });
-    server.play(script);
-    await runtime.execute({ prompt: "Again.", cwd, session, images: [IMAGE] });
-    const folders = server.requests[1].toolResults.map((result) => /understudy-\w+\/tmp/.exec(result)?.[0]);
-    expect(folders).toEqual([expect.any(String), folders[0]]);
-    expect(JSON.stringify(server.requests[0].body)).toMatch(/image\/(png|jpeg)/);
-  });
+  if (quickAnd("copilot").includes(id))
+    test("keeps its process after a command, and takes an image on it", async () => {
+      const script = [{ call: { shell: "echo $TMPDIR" } }, "Done."];
+      const { runtime, server, cwd } = await acpAgent(id, script, { keepAliveMs: 60_000 });
+      const { session } = await runtime.execute({ prompt: "Look.", cwd });
+      server.play(script);
+      await runtime.execute({ prompt: "Again.", cwd, session, images: [IMAGE] });
+      const folders = server.requests[1].toolResults.map((result) => /understudy-\w+\/tmp/.exec(result)?.[0]);
+      expect(folders).toEqual([expect.any(String), folders[0]]);
+      expect(JSON.stringify(server.requests[0].body)).toMatch(/image\/(png|jpeg)/);
+    });
 
   if (NATIVE_STEERING.includes(id))
     test("takes steering at its next step, also beside a denial", async () => {

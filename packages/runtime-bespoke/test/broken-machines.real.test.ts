@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { binaryOf, CLIS, scratch } from "../../../test/real/harness.ts";
+import { binaryOf, scratch } from "../../../test/real/harness.ts";
+import { quickAnd } from "../../../test/real/matrix.ts";
 import { onKey } from "./every-cli.ts";
 import { API_KEY } from "./live.ts";
 
@@ -28,7 +29,7 @@ test("where a sandbox cannot start a second, Claude Code has a shell, and the re
   expect([printed, server.requests[0].apiKey]).toEqual([expect.stringContaining("token=relay-"), API_KEY]);
 });
 
-test.each(CLIS)("without bash, %s uses another shell or fails", async (id) => {
+test.each(quickAnd("gemini"))("without bash, %s uses another shell or fails", async (id) => {
   const cwd = bubblewrapWith("--ro-bind /dev/null /usr/bin/bash");
   const { run } = await onKey(id);
   const outcome = await run(["echo $((6 * 7))"], { cwd }).catch((error) => error);

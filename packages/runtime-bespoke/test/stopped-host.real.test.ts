@@ -5,7 +5,8 @@ import { failover } from "@understudy/failover";
 import { fileStore } from "@understudy/state/file";
 import { scriptedRuntime } from "@understudy/testing";
 import { expect, test, vi } from "vitest";
-import { CLIS, leftoverProcesses, scratch } from "../../../test/real/harness.ts";
+import { leftoverProcesses, scratch } from "../../../test/real/harness.ts";
+import { quickAnd } from "../../../test/real/matrix.ts";
 import { API_KEY, serve } from "./live.ts";
 import { startHost } from "./start-host.ts";
 
@@ -62,14 +63,20 @@ async function toldAfterKill({ host, outcome, store, request }, entryType: strin
   return next.requests[0].prompt.match(/^- \[.*/gm);
 }
 
-test.each(CLIS)("a command of %s that waited for approval when its host was killed is told as not run", async (id) => {
-  const run = await hostRunning(id, "touch deployed", { neverApproves: true });
-  expect(await toldAfterKill(run, "approval-request")).toEqual([expect.stringMatching(/NOT RUN.*touch deployed/)]);
-  expect(existsSync(join(run.cwd, "deployed"))).toBe(false);
-});
+test.each(quickAnd("kimi"))(
+  "a command of %s that waited for approval when its host was killed is told as not run",
+  async (id) => {
+    const run = await hostRunning(id, "touch deployed", { neverApproves: true });
+    expect(await toldAfterKill(run, "approval-request")).toEqual([expect.stringMatching(/NOT RUN.*touch deployed/)]);
+    expect(existsSync(join(run.cwd, "deployed"))).toBe(false);
+  },
+);
 
-test.each(CLIS)("a command of %s that was running when its host was killed is told as unfinished", async (id) => {
-  const run = await hostRunning(id, "touch begun; sleep 600");
-  await vi.waitUntil(() => existsSync(join(run.cwd, "begun")), SLOWLY);
-  expect(await toldAfterKill(run, "tool-call")).toEqual([expect.stringMatching(/UNFINISHED.*touch begun/)]);
-});
+test.each(quickAnd("opencode"))(
+  "a command of %s that was running when its host was killed is told as unfinished",
+  async (id) => {
+    const run = await hostRunning(id, "touch begun; sleep 600");
+    await vi.waitUntil(() => existsSync(join(run.cwd, "begun")), SLOWLY);
+    expect(await toldAfterKill(run, "tool-call")).toEqual([expect.stringMatching(/UNFINISHED.*touch begun/)]);
+  },
+);

@@ -3,10 +3,11 @@ import { claude, codex, gemini, grok } from "@understudy/runtime-bespoke";
 import { genericCli } from "@understudy/runtime-cli-generic";
 import { scriptedRuntime } from "@understudy/testing";
 import { expect, test, vi } from "vitest";
-import { CLIS, scratch } from "../../../test/real/harness.ts";
+import { scratch } from "../../../test/real/harness.ts";
+import { quickAnd } from "../../../test/real/matrix.ts";
 import { API_KEY, serve } from "./live.ts";
 
-test.each(CLIS)("%s opens the whole record with its own file tool, even at read-only", async (id) => {
+test.each(quickAnd("copilot"))("%s opens the whole record with its own file tool, even at read-only", async (id) => {
   const { home, workspace: cwd } = scratch();
   vi.stubEnv("HOME", home);
   const server = await serve(({ prompt, toolResults }) =>

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { quickAnd } from "../../../test/real/matrix.ts";
 import { codesOf, failureOf } from "../../core/test/collect.ts";
 import { API_KEY, INSTALLED, live } from "./live.ts";
 import { loseSessions } from "./lose-sessions.ts";
@@ -42,26 +43,28 @@ describe.each(INSTALLED)("%s", (id) => {
     expect(JSON.stringify(body.messages).includes("data:image/"), "The image did not arrive.").toBe(true);
   });
 
-  test("fails an answer that stops at the output limit", async () => {
-    const { runtime, workspace } = await live(id, [{ text: "The first of three steps", end: "length" }]);
-    const error = await failureOf(runtime.execute({ prompt: "List them.", cwd: workspace, permission: "read-only" }));
-    expect(error).toMatchObject({ kind: "protocol", scope: "request", message: expect.stringContaining("cut off") });
-  });
+  if (quickAnd("kimi").includes(id))
+    test("fails an answer that stops at the output limit", async () => {
+      const { runtime, workspace } = await live(id, [{ text: "The first of three steps", end: "length" }]);
+      const error = await failureOf(runtime.execute({ prompt: "List them.", cwd: workspace, permission: "read-only" }));
+      expect(error).toMatchObject({ kind: "protocol", scope: "request", message: expect.stringContaining("cut off") });
+    });
 
-  test("continues from the transcript when its session is lost, and takes talk of errors as an answer", async () => {
-    const talk = "Error: 429 rate limit exceeded. [API Error: 401 Invalid API key] is what the log says.";
-    const { runtime, server, workspace, home } = await live(id, [talk]);
-    const request = { cwd: workspace, permission: "read-only" } as const;
-    const first = await runtime.execute({ ...request, prompt: "What does the log say?" });
-    expect(first.text).toBe(talk);
-    loseSessions(home);
-    server.play(["Still here."]);
+  if (quickAnd("copilot").includes(id))
+    test("continues from the transcript when its session is lost, and takes talk of errors as an answer", async () => {
+      const talk = "Error: 429 rate limit exceeded. [API Error: 401 Invalid API key] is what the log says.";
+      const { runtime, server, workspace, home } = await live(id, [talk]);
+      const request = { cwd: workspace, permission: "read-only" } as const;
+      const first = await runtime.execute({ ...request, prompt: "What does the log say?" });
+      expect(first.text).toBe(talk);
+      loseSessions(home);
+      server.play(["Still here."]);
 
-    const second = await runtime.execute({ ...request, prompt: "And now?", session: first.session });
-    expect(second.text).toBe("Still here.");
-    expect(codesOf(second)).toContain("session_not_resumed");
-    expect(server.requests[0]?.prompt).toContain("What does the log say?");
-  });
+      const second = await runtime.execute({ ...request, prompt: "And now?", session: first.session });
+      expect(second.text).toBe("Still here.");
+      expect(codesOf(second)).toContain("session_not_resumed");
+      expect(server.requests[0]?.prompt).toContain("What does the log say?");
+    });
 
   test("reports an MCP server that cannot start", async () => {
     const { runtime, workspace } = await live(id, ["Done."]);

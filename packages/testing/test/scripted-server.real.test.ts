@@ -7,7 +7,8 @@ import { codex } from "@understudy/runtime-bespoke";
 import { scriptedServer } from "@understudy/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { CLIS, scratch } from "../../../test/real/harness.ts";
+import { scratch } from "../../../test/real/harness.ts";
+import { quickAnd } from "../../../test/real/matrix.ts";
 import { STOCK_CLIS } from "../../../test/real/stock-clis.mjs";
 import { MCP_SERVER_SOURCE } from "../src/conformance/mcp-server-source.ts";
 import { exchangeOf } from "../src/server/read-request.ts";
@@ -39,33 +40,36 @@ test("a request's tool is reached on a Codex model that is not shown it", async 
   expect(toolCalls).toMatchObject([{ name: "clock", output: "12:00" }]);
 });
 
-test.each(CLIS)("one script drives the stock %s through its shell, its write tool and an MCP tool", async (cli) => {
-  const { root, home, workspace } = scratch();
-  const server = await scriptedServer([
-    { reasoning: "First the shell.", text: "Running it.", call: { shell: "echo one$((1+1)) | tee shell.txt" } },
-    { call: { write: join(workspace, "written.txt"), content: 'two "quoted"\nlines\n' } },
-    { call: { tool: "lookup", input: { word: "understudy" } } },
-    { text: ["All ", "done ✓"] },
-  ]);
-  onTestFinished(server.close);
-  writeFileSync(join(root, "mcp.mjs"), MCP_SERVER_SOURCE);
-  const mcp = { command: process.execPath, args: [join(root, "mcp.mjs")] };
-  const stdout = await runStock(cli, { url: server.url, home, workspace, mcp });
+test.each(quickAnd("kimi"))(
+  "one script drives the stock %s through its shell, its write tool and an MCP tool",
+  async (cli) => {
+    const { root, home, workspace } = scratch();
+    const server = await scriptedServer([
+      { reasoning: "First the shell.", text: "Running it.", call: { shell: "echo one$((1+1)) | tee shell.txt" } },
+      { call: { write: join(workspace, "written.txt"), content: 'two "quoted"\nlines\n' } },
+      { call: { tool: "lookup", input: { word: "understudy" } } },
+      { text: ["All ", "done ✓"] },
+    ]);
+    onTestFinished(server.close);
+    writeFileSync(join(root, "mcp.mjs"), MCP_SERVER_SOURCE);
+    const mcp = { command: process.execPath, args: [join(root, "mcp.mjs")] };
+    const stdout = await runStock(cli, { url: server.url, home, workspace, mcp });
 
-  expect(stdout).toContain("All done ✓");
-  expect(readFileSync(join(workspace, "shell.txt"), "utf8")).toBe("one2\n");
-  expect(readFileSync(join(workspace, "written.txt"), "utf8")).toBe('two "quoted"\nlines\n');
-  expect(server.requests[3].toolResults).toEqual([
-    expect.stringContaining("one2"),
-    expect.any(String),
-    expect.stringContaining("found understudy"),
-  ]);
-  expect(server.requests[0]).toMatchObject({ apiKey: "dummy", prompt: expect.stringContaining("Do the job") });
-  expect(server.requests.length, "a side request took a reply from the script").toBe(4);
+    expect(stdout).toContain("All done ✓");
+    expect(readFileSync(join(workspace, "shell.txt"), "utf8")).toBe("one2\n");
+    expect(readFileSync(join(workspace, "written.txt"), "utf8")).toBe('two "quoted"\nlines\n');
+    expect(server.requests[3].toolResults).toEqual([
+      expect.stringContaining("one2"),
+      expect.any(String),
+      expect.stringContaining("found understudy"),
+    ]);
+    expect(server.requests[0]).toMatchObject({ apiKey: "dummy", prompt: expect.stringContaining("Do the job") });
+    expect(server.requests.length, "a side request took a reply from the script").toBe(4);
 
-  // What the server asks for when a tool is withheld has to be that same tool, or a permission test proves nothing.
-  const { request, tools } = exchangeOf(server.requests[0]);
-  for (const call of cli === "codex" ? [] : [{ shell: "true" }, { write: "/file", content: "text" }]) {
-    expect(wireCallFor(call, request, [])).toMatchObject(wireCallFor(call, request, tools));
-  }
-});
+    // What the server asks for when a tool is withheld has to be that same tool, or a permission test proves nothing.
+    const { request, tools } = exchangeOf(server.requests[0]);
+    for (const call of cli === "codex" ? [] : [{ shell: "true" }, { write: "/file", content: "text" }]) {
+      expect(wireCallFor(call, request, [])).toMatchObject(wireCallFor(call, request, tools));
+    }
+  },
+);
