@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { cache, PINNED_CLIS } from "../scripts/real/paths.mjs";
 import { root } from "../scripts/workspace.mjs";
+import { AS_HOSTED } from "./lib/clis.mjs";
 import { median } from "./lib/compare.mjs";
 import { compare, measure } from "./lib/index.mjs";
 
@@ -48,7 +49,7 @@ async function turnOn(checkout, cli, { url }) {
   const load = (name) => import(pathToFileURL(entryOf(checkout, name)));
   const [bespoke, { genericCli }] = await Promise.all([load("runtime-bespoke"), load("runtime-cli-generic")]);
   const options = { baseUrl: url, apiKey: "dummy-bench-key" };
-  const runtime = bespoke[cli]?.(options) ?? genericCli(cli, { model: "scripted", ...options });
+  const runtime = bespoke[cli]?.(options) ?? genericCli(cli, { model: "scripted", entry: AS_HOSTED[cli], ...options });
   const cwd = mkdtempSync(join(homedir(), "folder-"));
   execFileSync("git", ["init", "-q"], { cwd });
   async function answer() {

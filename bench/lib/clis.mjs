@@ -7,8 +7,11 @@ export async function runtimeFor(cli, url, apiKey, options = {}) {
   const bespoke = await import("@understudy/runtime-bespoke");
   const { genericCli } = await import("@understudy/runtime-cli-generic");
   const given = { baseUrl: cli === "claude" || cli === "gemini" ? url : `${url}/v1`, apiKey, ...options };
-  return bespoke[cli]?.(given) ?? genericCli(cli, { model: "scripted", ...given });
+  return bespoke[cli]?.(given) ?? genericCli(cli, { model: "scripted", entry: AS_HOSTED[cli], ...given });
 }
+
+/** Behind a base URL, OpenCode skips its list of hosted models. Most runs are on a hosted model, and must read it. */
+export const AS_HOSTED = { opencode: { parts: { endpoint: { env: { OPENCODE_MODELS_PATH: null } } } } };
 
 /** A conversation whose every call takes one more turn. It throws if a turn did not continue the vendor's session. */
 export function conversationOn(runtime, request) {
