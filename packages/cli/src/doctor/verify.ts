@@ -1,9 +1,8 @@
-import { mkdir, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Registry, RuntimeReport } from "@understudy/agent";
 import type { AgentRuntime } from "@understudy/core";
 import { messageOf } from "@understudy/core/internal";
+import { createRunFolder } from "@understudy/process/internal";
 import type { ConformanceSetup } from "@understudy/testing";
 import type { Finding } from "./finding.ts";
 
@@ -22,13 +21,11 @@ export async function verifyRuntime(
 
   const [target] = await registry.runtime(subject).describe();
   const hasConfigDir = entry.home?.variable !== undefined;
-  // The checks share one cache, since Copilot unpacks 235 MB into each new one.
-  const cache = join(tmpdir(), `understudy-check-${crypto.randomUUID()}`);
   function create({ baseUrl, apiKey, home }: ConformanceSetup): AgentRuntime {
     // A worker gives the CLI a scratch home of its own.
     if (target?.machine) return registry.runtime(subject, { baseUrl, apiKey });
     const configDir = hasConfigDir ? join(home, "config") : undefined;
-    const env = { HOME: home, USERPROFILE: home, XDG_CACHE_HOME: cache };
+    const env = { HOME: home, USERPROFILE: home, XDG_CACHE_HOME: cache.path };
     return registry.runtime(subject, { baseUrl, apiKey, configDir, env });
   }
 
@@ -43,7 +40,8 @@ export async function verifyRuntime(
     ...runtimeConformance(create, { quick: true, signal }),
     ...liveChecks.map(({ name, run }) => ({ name: `live: ${name}`, run })),
   ];
-  await mkdir(cache, { mode: 0o700 });
+  // The checks share one cache, since Copilot unpacks 235 MB into each new one.
+  const cache = await createRunFolder();
   try {
     for (const { name: check, run } of checks) {
       onCheck(check);
@@ -56,7 +54,7 @@ export async function verifyRuntime(
       signal.throwIfAborted();
     }
   } finally {
-    await rm(cache, { recursive: true, force: true });
+    await cache.remove();
   }
   return findings;
 }
